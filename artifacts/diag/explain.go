@@ -34,7 +34,7 @@ func (f ExampleFile) Shown() string {
 
 // Explanations returns an entry for every code, ordered by code.
 func Explanations() []Explanation {
-	all := slices.Concat(readingManual(), graphManual(), typeManual(), lintManual(), runManual())
+	all := slices.Concat(readingManual(), graphManual(), typeManual(), lintManual(), runManual(), packageManual())
 	for i := range all {
 		if all[i].Commands == nil {
 			all[i].Commands = []string{"rocky compile"}

@@ -116,6 +116,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.explainCommand(), a.formatCommand(), a.validateCommand(), a.emitCommand(), a.cacheCommand(), a.completionsCommand(),
 		a.planCommand(), a.applyCommand(), a.historyCommand(), a.hooksCommand(), a.stageCommand(), a.artifactCommand(),
 	)
+	root.AddCommand(slices.Concat(a.migrationCommands(), a.editorCommands(), a.serverCommands(), a.adapterCommands())...)
 	return root
 }
 

@@ -1,0 +1,3 @@
+package diag
+
+func packageManual() []Explanation { return nil }
