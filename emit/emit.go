@@ -69,6 +69,8 @@ type Script struct {
 	// Publish moves what Build made to the target, if it made it elsewhere.
 	Publish   []string
 	Increment *Increment
+	// Finish holds the model's own statements, whose effects the checks see.
+	Finish []string
 	// Count gives the number of rows in a table, for a Build that the warehouse reports none for.
 	Count string
 	// Contract and Checks judge the rows that Build stored. The contract has no path if there is none.
@@ -106,6 +108,8 @@ func Step(in *Inputs) *Script {
 			script.Before = []string{d.Drop(work.Target, work.Existing)}
 		}
 	}
+	script.Before = append(fillThis(work.Hooks.Before, work.Target, d.Syntax()), script.Before...)
+	script.Finish = fillThis(work.Hooks.After, work.Target, d.Syntax())
 	script.Build = Query(prefix+"\n", &work.Query, d.Syntax(), in.Body)
 	if work.Increment != nil {
 		script.addIncrement(in)
@@ -163,7 +167,7 @@ func Setup(p *plan.Plan, d Dialect) (statements []string) {
 			statements = append(statements, d.CreateRecords(step.Target.Catalog))
 		}
 	}
-	return statements
+	return append(statements, p.Hooks.Before...)
 }
 
 // Trace returns the model that wrote the byte at an offset, and the span in its body.
@@ -188,6 +192,7 @@ func (s *Script) Code(c *artifacts.Codec) {
 	})
 	c.Strings(&s.Publish)
 	artifacts.Optional(c, &s.Increment, (*Increment).Code)
+	c.Strings(&s.Finish)
 	c.String(&s.Count)
 	s.Contract.File.Code(c)
 	c.String(&s.Contract.Relation)

@@ -5,6 +5,7 @@ import (
 
 	"rocky/artifacts/diag"
 	"rocky/parse/config"
+	"rocky/parse/ident"
 	"rocky/plan"
 	"rocky/resolve"
 	"rocky/typecheck"
@@ -12,8 +13,9 @@ import (
 )
 
 // Evolve takes the columns of [Increment.Probes], and returns the statements that make the table fit the batch.
-// None of them loses a stored value. A change that would, or that on_schema_change does not allow, is an error.
-func (inc *Increment) Evolve(stored, staged []resolve.Column, d Dialect) (statements []string, found diag.List) {
+// It also returns the columns to store. A change that on_schema_change does not allow is an error, as is a type that loses values.
+func (inc *Increment) Evolve(stored, staged []resolve.Column, d Dialect) (statements []string, columns []resolve.Column, found diag.List) {
+	columns = slices.Clone(staged)
 	refresh := "pass --full-refresh to build the table again"
 	if inc.Type == config.Snapshot {
 		refresh = "drop the table to start its history again"
@@ -34,10 +36,14 @@ func (inc *Increment) Evolve(stored, staged []resolve.Column, d Dialect) (statem
 			}
 		case c.Kind == plan.Retyped && !holds(c.To, c.From):
 			refuse("cast it to " + c.From + " in the query, or " + refresh)
-		case inc.Type == config.Snapshot && slices.Contains(versionColumns, c.Name):
+		case inc.Type == config.Snapshot && slices.Contains(inc.VersionColumns().Names(), ident.Lower(c.Name)):
 			refuse("the table is no snapshot; " + refresh)
-		case inc.OnSchemaChange != config.AppendNewColumns:
+		case inc.OnSchemaChange == "" || inc.OnSchemaChange == "fail":
 			refuse(`set on_schema_change = "` + config.AppendNewColumns + `", or ` + refresh)
+		case c.Kind == plan.Added && inc.OnSchemaChange == config.IgnoreNewColumns:
+			columns = slices.DeleteFunc(columns, func(column resolve.Column) bool { return column.Name == c.Name })
+		case c.Kind == plan.Removed && inc.OnSchemaChange == config.SyncAllColumns:
+			statements = append(statements, d.DropColumn(inc.Target, c.Name))
 		case c.Kind == plan.Added:
 			statements = append(statements, d.AddColumn(inc.Target, c.Name, c.To))
 		case c.Kind == plan.Retyped:
@@ -46,5 +52,5 @@ func (inc *Increment) Evolve(stored, staged []resolve.Column, d Dialect) (statem
 			found = append(found, diag.New(diag.ColumnKept, at, "%s from the query; %s keeps it, with NULL in new rows", c, inc.Target).WithHelp("to be rid of it, "+refresh))
 		}
 	}
-	return statements, found
+	return statements, columns, found
 }

@@ -6,7 +6,10 @@ import (
 	"rocky/artifacts"
 	"rocky/artifacts/diag"
 	"rocky/parse"
+	"rocky/parse/config"
 	"rocky/parse/dialect"
+	"rocky/parse/ident"
+	"rocky/parse/sql"
 	"rocky/plan"
 )
 
@@ -70,6 +73,22 @@ func (t *Template) Code(c *artifacts.Codec) {
 func FillText(text string, window plan.Window, syntax *dialect.Dialect) string {
 	body := &parse.Body{SQL: text, Placeholders: true}
 	filled, _ := (&Template{text, body.FindPlaceholders(syntax)}).Fill(Values{Window: window}, syntax)
+	return filled
+}
+
+// fillThis puts a table's name for each @this outside the strings, quoted names and comments of some statements.
+func fillThis(statements []string, target ident.Table, syntax *dialect.Dialect) (filled []string) {
+	for _, statement := range statements {
+		var out strings.Builder
+		lexer, from := sql.NewLexer(statement, sql.Options{Dialect: syntax, Placeholders: true}), uint32(0)
+		for token := lexer.Next(); token.Kind != sql.EOF; token = lexer.Next() {
+			if token.Kind == sql.Placeholder && token.Word == config.This {
+				out.WriteString(statement[from:token.Span.Start] + syntax.QuoteTable(target))
+				from = token.Span.End
+			}
+		}
+		filled = append(filled, out.String()+statement[from:])
+	}
 	return filled
 }
 

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"rocky/parse"
 	"rocky/parse/config"
 	"rocky/parse/ident"
+	"rocky/parse/sql"
 	"rocky/plan"
 	"rocky/resolve"
 )
@@ -26,6 +28,7 @@ type Increments interface {
 	Before(time string, count int, unit string) string
 	AddColumn(table ident.Table, column, typ string) string
 	RetypeColumn(table ident.Table, column, typ string) string
+	DropColumn(table ident.Table, column string) string
 	// CreateRecords makes the table of [plan.Record], unless it exists. The ledger's schema does.
 	CreateRecords(catalog string) string
 	// Record returns the statements that store records of a target, in place of those of the same partitions.
@@ -56,13 +59,17 @@ func (s *Script) addIncrement(in *Inputs) {
 	work, d := in.Work, in.Dialect
 	s.Increment = &Increment{Increment: *work.Increment, Target: work.Target}
 	inc := s.Increment
+	if inc.Fresh && !in.Body(&work.Query.Main).HasLater() && slices.ContainsFunc(work.Query.Main.Reads, func(r plan.Read) bool { return r.Own }) {
+		s.Checks = append(s.Checks, startedEmpty(inc, d))
+	}
 	if inc.Fresh && len(inc.Windows) == 1 {
 		return
 	}
 	var prefix string
 	prefix, inc.Staged = d.StageBatch(work.Query.Main.Model)
 	w := &writer{syntax: d.Syntax(), later: true}
-	if inc.Type == config.Incremental && in.Body(&work.Query.Main).FindPlaceholders(w.syntax) == nil {
+	body := in.Body(&work.Query.Main)
+	if inc.Type == config.Incremental && len(placeholdersIn(cmp.Or(body.Later.Query, body.Query), body, w.syntax)) == 0 {
 		w.query(prefix+"\nSELECT * FROM (\n", &work.Query, in.Body)
 		w.write("\n) AS ", inlinedPrefix, "batch WHERE ", parse.IncrementalFilter)
 		w.holes = []parse.Placeholder{{Name: parse.IncrementalFilter, Span: diag.SpanOf(len(w.text)-len(parse.IncrementalFilter), len(w.text))}}
@@ -72,6 +79,13 @@ func (s *Script) addIncrement(in *Inputs) {
 	if inc.Stage = (Template{string(w.text), w.holes}); !inc.Fresh {
 		s.Build = Statement{inc.Stage.SQL, w.parts}
 	}
+}
+
+// startedEmpty is for a query that reads its own table. One that compares with that table's maximum never stores a row.
+func startedEmpty(inc *Increment, d Dialect) Check {
+	finding := diag.New(diag.StartedEmpty, diag.Location{File: inc.File}, "the query reads its own table, which starts empty; rows stored: ")
+	help := "a comparison with the MAX of no rows is never true: give the first build its own query, before a line of " + sql.LaterRuns
+	return Check{SQL: "SELECT COUNT(*) FROM " + d.Syntax().QuoteTable(inc.Target) + " HAVING COUNT(*) = 0", Finding: finding.WithHelp(help)}
 }
 
 // Watermark returns a query that gives no row for an empty table, and otherwise its latest time.
@@ -88,7 +102,7 @@ func (inc *Increment) Filter(watermark *string, column resolve.Column, d Dialect
 	syntax := d.Syntax()
 	name := syntax.QuoteWritten(inc.TimestampColumn)
 	if inc.FilterColumn != "" {
-		name = strings.Join(quoteAll(strings.Split(inc.FilterColumn, "."), syntax.QuoteWritten), ".")
+		name = strings.Join(syntax.QuoteAllWritten(strings.Split(inc.FilterColumn, ".")), ".")
 	}
 	if watermark == nil { // the rows that have no time are loaded already
 		return name + " IS NOT NULL"
@@ -114,7 +128,7 @@ func (inc *Increment) Guards(rows ident.Table, window plan.Window, d Dialect) (c
 	batch := syntax.QuoteTable(rows)
 	if len(inc.UniqueKey) > 0 {
 		finding := diag.New(diag.BadBatch, at, "several new rows have the same unique_key (%s); the first such keys: ", strings.Join(inc.UniqueKey, ", "))
-		checks = append(checks, Check{repeatedKeys(batch, quoteAll(inc.UniqueKey, syntax.QuoteWritten)), finding.WithHelp("return one row for each key, or add a column to unique_key")})
+		checks = append(checks, Check{repeatedKeys(batch, syntax.QuoteAllWritten(inc.UniqueKey)), finding.WithHelp("return one row for each key, or add a column to unique_key")})
 	}
 	if inc.IsPartitioned() {
 		finding := diag.New(diag.BadBatch, at, "the query must return only rows whose %q is from %s up to %s UTC; rows outside: ", inc.PartitionColumn(), window.Start, window.End)
@@ -123,8 +137,8 @@ func (inc *Increment) Guards(rows ident.Table, window plan.Window, d Dialect) (c
 			finding.WithHelp("filter the rows with column >= " + parse.StartDate + " AND column < " + parse.EndDate),
 		})
 	}
-	if inc.Type == config.Snapshot && rows != inc.Target {
-		latest := "MAX(COALESCE(" + parse.ValidTo + ", " + parse.ValidFrom + "))"
+	if versions := inc.VersionColumns(); inc.Type == config.Snapshot && rows != inc.Target && !inc.DatesVersionsByRow() {
+		latest := "MAX(COALESCE(" + versions.To + ", " + versions.From + "))"
 		finding := diag.New(diag.BadBatch, at, "versions would overlap: the time of this run is %s UTC, and the snapshot has a change at ", window.Start)
 		checks = append(checks, Check{
 			"SELECT " + latest + " FROM " + syntax.QuoteTable(inc.Target) + " HAVING " + latest + " > " + timestamp(window.Start, syntax),

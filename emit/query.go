@@ -39,30 +39,35 @@ func (w *writer) query(prefix string, q *plan.Query, load func(*plan.Part) *pars
 		part := &q.Inlined[i]
 		w.write(lead, w.syntax.Quote(inlinedPrefix+part.Model), " AS (\n")
 		inlined := load(part)
-		w.part(part, inlined, inlined.Query.Start)
+		w.part(part, inlined, inlined.Query)
 		w.write("\n)")
 		lead = ",\n"
 	}
+	query := body.Outline
+	if w.later && body.HasLater() {
+		query = body.Later
+	}
+	from := func(start uint32) diag.Span { return diag.Span{Start: start, End: query.Query.End} }
 	switch {
-	case len(q.Inlined) == 0 && !isCommand(body):
-		w.part(&q.Main, body, body.Lead)
-	case body.With == parse.NoWith:
+	case len(q.Inlined) == 0 && !isCommand(query, body.SQL):
+		w.part(&q.Main, body, from(query.Lead))
+	case query.With == parse.NoWith:
 		w.write("\n")
-		w.part(&q.Main, body, body.Query.Start)
-	case body.With == parse.PlainWith:
+		w.part(&q.Main, body, query.Query)
+	case query.With == parse.PlainWith:
 		w.write(",")
-		w.part(&q.Main, body, body.Query.Start+uint32(len("WITH")))
+		w.part(&q.Main, body, from(query.Query.Start+uint32(len("WITH"))))
 	default:
 		w.write("\nSELECT * FROM (\n")
-		w.part(&q.Main, body, body.Query.Start)
+		w.part(&q.Main, body, query.Query)
 		w.write("\n) AS ", inlinedPrefix, "model")
 	}
 }
 
-// isCommand reports whether a body gives rows, but can be stored only as a subquery.
-func isCommand(body *parse.Body) bool {
-	text := body.Query.In(body.SQL)
-	return body.With == parse.GuardedWith && slices.ContainsFunc([]string{"DESC", "SHOW", "SUMMARIZE"}, func(word string) bool {
+// isCommand reports whether a query gives rows, but can be stored only as a subquery.
+func isCommand(query parse.Outline, source string) bool {
+	text := query.Query.In(source)
+	return query.With == parse.GuardedWith && slices.ContainsFunc([]string{"DESC", "SHOW", "SUMMARIZE"}, func(word string) bool {
 		return ident.EqualFold(text[:min(len(word), len(text))], word)
 	})
 }
@@ -73,11 +78,11 @@ func (w *writer) write(pieces ...string) {
 	}
 }
 
-// part writes a model's query from an offset on, with the names of other models and its placeholders replaced.
-func (w *writer) part(part *plan.Part, body *parse.Body, from uint32) {
-	start := len(w.text)
+// part writes a span of a model's SQL, with the names of other models and its placeholders replaced.
+func (w *writer) part(part *plan.Part, body *parse.Body, span diag.Span) {
+	start, from := len(w.text), span.Start
 	out := diag.Rewriter{Source: body.SQL, Text: w.text}
-	placeholders := body.FindPlaceholders(w.syntax)
+	placeholders := placeholdersIn(span, body, w.syntax)
 	copyUpTo := func(end uint32) {
 		for ; len(placeholders) > 0 && placeholders[0].Span.Start < end; placeholders = placeholders[1:] {
 			next := placeholders[0]
@@ -88,14 +93,18 @@ func (w *writer) part(part *plan.Part, body *parse.Body, from uint32) {
 		out.Copy(diag.Span{Start: from, End: end})
 	}
 	for _, mention := range body.Mentions {
-		if read := part.Reads[mention.Read]; read != (plan.Read{}) {
+		if read := part.Reads[mention.Read]; read != (plan.Read{}) && span.Contains(mention.Span) {
 			copyUpTo(mention.Span.Start)
 			out.Replace(mention.Span, w.name(part, mention, body))
 			from = mention.Span.End
 		}
 	}
-	copyUpTo(body.Query.End)
+	copyUpTo(span.End)
 	w.text, w.parts = out.Text, append(w.parts, Placement{part.Model, diag.SpanOf(start, len(out.Text)), out.Map})
+}
+
+func placeholdersIn(span diag.Span, body *parse.Body, syntax *dialect.Dialect) []parse.Placeholder {
+	return slices.DeleteFunc(body.FindPlaceholders(syntax), func(p parse.Placeholder) bool { return !span.Contains(p.Span) })
 }
 
 // placeholder returns the text for one that will stand at an offset.
@@ -132,7 +141,7 @@ func (w *writer) name(part *plan.Part, mention parse.Mention, body *parse.Body) 
 	if mention.Use == parse.Unaliased && !w.syntax.Case.Equal(last, mention.Name) {
 		name += " AS " + w.syntax.Quote(mention.Name)
 	}
-	if end := mention.Span.End; end < body.Query.End && !strings.ContainsAny(body.SQL[end:end+1], " \t\n),") {
+	if end := mention.Span.End; int(end) < len(body.SQL) && !strings.ContainsAny(body.SQL[end:end+1], " \t\n),;") {
 		name += " "
 	}
 	return name

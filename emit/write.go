@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"rocky/parse"
 	"rocky/parse/config"
 	"rocky/parse/ident"
 	"rocky/plan"
@@ -29,7 +28,7 @@ type batchWriter struct {
 	columns       []string
 }
 
-// Write takes the columns of the staged batch, which the table has by now.
+// Write takes the columns to store, which both the staged batch and the table have.
 func (inc *Increment) Write(columns []resolve.Column, window plan.Window, d Dialect) Write {
 	syntax := d.Syntax()
 	w := &batchWriter{Increment: inc, d: d, stored: syntax.QuoteTable(inc.Target) + " AS stored", batch: syntax.QuoteTable(inc.Staged) + " AS batch"}
@@ -39,8 +38,7 @@ func (inc *Increment) Write(columns []resolve.Column, window plan.Window, d Dial
 	write := Write{Store: w.insert(), Drop: d.Drop(inc.Staged, plan.Table)}
 	switch {
 	case inc.Type == config.Snapshot:
-		write.Clear = w.closeVersions(window.Start)
-		write.Store += " WHERE NOT " + exists(w.stored, isOpen+" AND "+w.same(w.written(inc.UniqueKey)))
+		write.Clear, write.Store = w.closeVersions(window.Start), w.openVersions()
 	case len(inc.UniqueKey) > 0:
 		write.Store = w.merge()
 	case inc.Type == config.DeleteInsert:
@@ -51,15 +49,11 @@ func (inc *Increment) Write(columns []resolve.Column, window plan.Window, d Dial
 	return write
 }
 
-const isOpen = "stored." + parse.ValidTo + " IS NULL"
-
 func exists(rows, condition string) string {
 	return "EXISTS (SELECT 1 FROM " + rows + " WHERE " + condition + ")"
 }
 
-func (w *batchWriter) written(names []string) []string {
-	return quoteAll(names, w.d.Syntax().QuoteWritten)
-}
+func (w *batchWriter) written(names []string) []string { return w.d.Syntax().QuoteAllWritten(names) }
 
 // chosen returns the columns that the config lists, or else all but the key and some others.
 func (w *batchWriter) chosen(listed []string, others ...string) []string {
@@ -88,21 +82,3 @@ func (w *batchWriter) merge() string {
 	}
 	return statement + " WHEN NOT MATCHED THEN INSERT (" + strings.Join(w.columns, ", ") + ") VALUES (batch." + strings.Join(w.columns, ", batch.") + ")"
 }
-
-// closeVersions ends the open versions whose row has changed, or is gone if the snapshot follows deletes.
-func (w *batchWriter) closeVersions(now string) (statements []string) {
-	end := "UPDATE " + w.stored + " SET " + parse.ValidTo + " = " + timestamp(now, w.d.Syntax()) + ", " + parse.IsCurrent + " = FALSE WHERE " + isOpen + " AND "
-	sameKey, watched := w.same(w.written(w.UniqueKey)), w.CheckColumns
-	if w.UpdatedAt != "" {
-		watched = []string{w.UpdatedAt}
-	}
-	if compared := w.chosen(watched, versionColumns...); len(compared) > 0 {
-		statements = append(statements, end+exists(w.batch, sameKey+" AND NOT ("+w.same(compared)+")"))
-	}
-	if w.InvalidateHardDeletes {
-		statements = append(statements, end+"NOT "+exists(w.batch, sameKey))
-	}
-	return statements
-}
-
-var versionColumns = []string{parse.ValidFrom, parse.ValidTo, parse.IsCurrent}

@@ -59,7 +59,7 @@ type Outcome struct {
 	Findings diag.List
 }
 
-// Run returns an outcome for each step. Its error means that no step was started.
+// Run returns an outcome for each step. An error with no outcomes means that no step was started.
 func Run(ctx context.Context, warehouse adapter.Warehouse, job *Job) (outcomes []Outcome, err error) {
 	sessions := make([]adapter.Session, max(1, min(job.Parallel, len(job.Scripts))))
 	for i := range sessions {
@@ -91,6 +91,11 @@ func Run(ctx context.Context, warehouse adapter.Warehouse, job *Job) (outcomes [
 	dispatch(ctx, job, outcomes, start, finished)
 	close(start)
 	workers.Wait()
+	if after := job.Plan.Hooks.After; after != nil && ctx.Err() == nil {
+		if err := sessions[0].Transact(ctx, func() error { return execAll(ctx, sessions[0], after) }); err != nil {
+			return outcomes, fmt.Errorf("a hook after the pipeline failed: %w", err)
+		}
+	}
 	return outcomes, nil
 }
 

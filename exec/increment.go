@@ -69,14 +69,14 @@ func (s *step) store(ctx context.Context, window plan.Window) error {
 	if err != nil {
 		return unplaced(err)
 	}
-	evolve, found := inc.Evolve(stored.Columns, staged.Columns, s.dialect)
+	evolve, columns, found := inc.Evolve(stored.Columns, staged.Columns, s.dialect)
 	if err := s.find(found); err != nil {
 		return err
 	}
 	if err := s.find(judge(ctx, s.session, inc.Guards(inc.Staged, window, s.dialect))); err != nil {
 		return err
 	}
-	write := inc.Write(staged.Columns, window, s.dialect)
+	write := inc.Write(columns, window, s.dialect)
 	if err := execAll(ctx, s.session, append(evolve, write.Clear...)); err != nil {
 		return err
 	}

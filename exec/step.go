@@ -50,6 +50,9 @@ func (s *step) run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if err = execAll(ctx, s.session, s.script.Finish); err != nil {
+		return err
+	}
 	if err = s.find(runChecks(ctx, s.session, s.script, s.dialect)); err != nil {
 		return err
 	}

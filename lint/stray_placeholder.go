@@ -21,6 +21,8 @@ func strayPlaceholder(in *Inputs) diag.List {
 	for _, found := range in.Body.FindPlaceholders(in.Settings.Dialect) {
 		problem := diag.Problem{Span: found.Span, Message: found.Name + " has no value under the " + in.Strategy.Type + " strategy"}
 		switch {
+		case found.Name == config.This:
+			problem.Code, problem.Message, problem.Help = diag.BadConfig, config.This+" has a value only in hooks", "write the model's own name"
 		case found.Name == parse.IncrementalFilter && !in.hasStrategy(config.Incremental):
 			problem.Code, problem.Help = diag.NoWatermark, `use type = "incremental" with a timestamp_column; with a unique_key it merges`
 		case found.Name == parse.IncrementalFilter, in.isPartitioned(), found.Name == parse.StartDate && in.hasStrategy(config.Snapshot):

@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"fmt"
 	"strings"
 
 	"rocky/artifacts/diag"
@@ -9,45 +8,29 @@ import (
 	"rocky/parse/dialect"
 )
 
-// The columns in which a snapshot says when each version held.
-const (
-	ValidFrom = "valid_from"
-	ValidTo   = "valid_to"
-	IsCurrent = "is_current"
-)
-
 // addedColumns returns the select items that a model's config adds to its query.
-func addedColumns(settings *config.Model, d *dialect.Dialect) (items []string, problems []diag.Problem) {
+func addedColumns(settings *config.Model, d *dialect.Dialect) (items []string) {
 	for _, key := range settings.SurrogateKeys {
-		hash, known := surrogateHash(key.Columns, d)
-		if !known {
-			return nil, []diag.Problem{{Code: diag.Unsupported, Message: fmt.Sprintf("surrogate_key is not supported yet in the %s dialect", d.Name), Help: "compute the key in the query"}}
-		}
-		items = append(items, hash+" AS "+d.QuoteWritten(key.Name))
+		// These are the values of dbt_utils.generate_surrogate_key, so that keys join across both tools.
+		items = append(items, d.Hash(d.QuoteAllWritten(key.Columns), "-", "_dbt_utils_surrogate_key_null_")+" AS "+d.QuoteWritten(key.Name))
 	}
-	if settings.Strategy.Type == config.Snapshot { // its window starts at the time of the run
-		items = append(items, "CAST("+StartDate+" AS TIMESTAMP) AS "+ValidFrom, "CAST(NULL AS TIMESTAMP) AS "+ValidTo, "TRUE AS "+IsCurrent)
+	if settings.Strategy.Type == config.Snapshot {
+		items = append(items, versionItems(settings.Strategy, d)...)
 	}
-	return items, nil
+	return items
 }
 
-// surrogateHash gives the values of dbt_utils.generate_surrogate_key, so that keys join across both tools.
-func surrogateHash(columns []string, d *dialect.Dialect) (hash string, known bool) {
-	text, digest := "VARCHAR", "MD5(%s)"
-	switch d {
-	case dialect.DuckDB, dialect.Postgres, dialect.Snowflake:
-	case dialect.Spark:
-		text = "STRING"
-	case dialect.BigQuery:
-		text, digest = "STRING", "TO_HEX(MD5(%s))"
-	default:
-		return "", false
+// versionItems returns the columns that say when a snapshot's new version starts. Its window starts at the time of the run.
+func versionItems(s *config.Strategy, d *dialect.Dialect) []string {
+	from, columns := "CAST("+StartDate+" AS TIMESTAMP)", s.VersionColumns()
+	if s.Layout != config.DbtLayout {
+		return []string{from + " AS " + columns.From, "CAST(NULL AS TIMESTAMP) AS " + columns.To, "TRUE AS " + columns.IsCurrent}
 	}
-	values := make([]string, len(columns))
-	for i, column := range columns {
-		values[i] = fmt.Sprintf("COALESCE(CAST(%s AS %s), '_dbt_utils_surrogate_key_null_')", d.QuoteWritten(column), text)
+	if s.UpdatedAt != "" {
+		from = d.QuoteWritten(s.UpdatedAt)
 	}
-	return fmt.Sprintf(digest, strings.Join(values, " || '-' || ")), true
+	id := d.Hash(append(d.QuoteAllWritten(s.UniqueKey), from), "|", "")
+	return []string{id + " AS " + columns.ID, from + " AS " + columns.Updated, from + " AS " + columns.From, "NULLIF(" + from + ", " + from + ") AS " + columns.To}
 }
 
 // addColumns wraps the query in one that has more columns. Every later stage then sees them as the model's own.
@@ -58,10 +41,15 @@ func (b *Body) addColumns(query diag.Span, items []string) {
 	shift := uint32(len(out.Text)) - query.Start
 	out.Copy(query)
 	out.Replace(opening, "\n) AS __rocky_rows")
+	shiftAfter := uint32(len(out.Text)) - query.End
 	out.Copy(diag.SpanOf(int(query.End), len(b.SQL)))
 	for i := range b.Inlined {
-		b.Inlined[i].Span.Start += shift
-		b.Inlined[i].Span.End += shift
+		switch span := &b.Inlined[i].Span; {
+		case span.Start >= query.End:
+			span.Start, span.End = span.Start+shiftAfter, span.End+shiftAfter
+		case span.Start >= query.Start:
+			span.Start, span.End = span.Start+shift, span.End+shift
+		}
 	}
 	b.rewrite(string(out.Text), out.Map)
 }

@@ -26,13 +26,23 @@ type Body struct {
 	// Broken is set if SQL did not parse whole. Its errors are in the [Model].
 	Broken bool
 
-	Query    diag.Span // in SQL, without comments and semicolons around it
-	Lead     uint32    // where the comments just before the query start
-	With     WithClause
+	Outline
+	// Later is the query of every run after the first build. Its span is empty if that is the same query.
+	Later    Outline
 	Mentions []Mention // in the order of the text
 
 	tree *ast.Tree
 }
+
+// Outline is where a query stands in SQL, and how it starts.
+type Outline struct {
+	Query diag.Span // without comments and semicolons around it
+	Lead  uint32    // where the comments just before the query start
+	With  WithClause
+}
+
+// HasLater reports whether later runs have a query of their own.
+func (b *Body) HasLater() bool { return b.Later.Query.End > 0 }
 
 // WithClause says where another CTE can go in front of a query's own.
 type WithClause uint8
@@ -131,15 +141,15 @@ func (b *Body) rewrite(text string, origin diag.SourceMap) {
 	b.SQL, b.Origins = text, append(b.Origins, origin)
 }
 
-// lead skips the space and the empty statements at the start of SQL.
-func (b *Body) lead(options sql.Options) uint32 {
-	lexer, start := sql.NewLexer(b.SQL[:b.Query.Start], options), b.Query.Start
+func (b *Body) outline(query ast.Node, options sql.Options) Outline {
+	o := Outline{Query: query.Span(), Lead: query.Span().Start, With: withClause(query)}
+	lexer := sql.NewLexer(b.SQL[:o.Query.Start], options)
 	for token := lexer.Next(); token.Kind != sql.EOF; token = lexer.Next() {
-		if start = min(start, token.Span.Start); token.Kind != sql.Comment {
-			start = b.Query.Start
+		if o.Lead = min(o.Lead, token.Span.Start); token.Kind != sql.Comment {
+			o.Lead = o.Query.Start
 		}
 	}
-	return start
+	return o
 }
 
 func withClause(query ast.Node) WithClause {
@@ -166,9 +176,11 @@ func (b *Body) Code(c *artifacts.Codec) {
 	artifacts.Slice(c, &b.Inlined, (*macro.Inlined).Code)
 	c.Bool(&b.Placeholders)
 	c.Bool(&b.Broken)
-	b.Query.Code(c)
-	artifacts.Int(c, &b.Lead)
-	artifacts.Int(c, &b.With)
+	for _, o := range [...]*Outline{&b.Outline, &b.Later} {
+		o.Query.Code(c)
+		artifacts.Int(c, &o.Lead)
+		artifacts.Int(c, &o.With)
+	}
 	artifacts.Slice(c, &b.Mentions, func(m *Mention, c *artifacts.Codec) {
 		artifacts.Int(c, &m.Read)
 		m.Span.Code(c)

@@ -17,6 +17,7 @@ type Model struct {
 	Freshness *config.Freshness
 	Variables []string // those that its SQL reads
 	HasTests  bool
+	Hooks     *config.Statements // nil if it has none
 	// Misconfigured is set if its config has a mistake, so that its name and target are only guesses.
 	Misconfigured bool
 
@@ -76,6 +77,7 @@ func (m *Model) Code(c *artifacts.Codec) {
 	artifacts.Optional(c, &m.Freshness, (*config.Freshness).Code)
 	c.Strings(&m.Variables)
 	c.Bool(&m.HasTests)
+	artifacts.Optional(c, &m.Hooks, (*config.Statements).Code)
 	c.Bool(&m.Misconfigured)
 	m.Diagnostics.Code(c)
 	artifacts.Hash(c, &m.InterfaceDigest)

@@ -77,6 +77,9 @@ func Parse(in *Inputs) (*Model, *Body, *Notes) {
 	m := newModel(in, settings)
 	m.Diagnostics = slices.Concat(in.Unreadable, problems, configProblems)
 	m.checkNames(document)
+	if m.Hooks != nil && m.IsEphemeral() {
+		m.Diagnostics = append(m.Diagnostics, diag.New(diag.BadConfig, document.Locate("hooks"), "an ephemeral model is never built, so its hooks would never run"))
+	}
 	m.Misconfigured = len(m.Diagnostics) > 0
 
 	body.Placeholders = config.IsIncremental(m.Strategy)
@@ -108,6 +111,7 @@ func newModel(in *Inputs, settings *config.Model) *Model {
 		},
 		Freshness: settings.Freshness,
 		HasTests:  len(settings.Tests) > 0,
+		Hooks:     settings.Hooks,
 	}
 	if home = stored(home); home != m.Target.Schema {
 		m.HomeSchema = home
@@ -168,13 +172,19 @@ func (m *Model) parseBody(in *Inputs, settings *config.Model, body *Body) {
 			body.Inlined = expansion.Inlined
 			reparse()
 		}
-		if added, problems := addedColumns(settings, options.Dialect); !report(problems) && !body.Broken && added != nil {
-			body.addColumns(tree.Root().Span(), added)
+		if added := addedColumns(settings, options.Dialect); !body.Broken && added != nil {
+			first, later := tree.Queries()
+			if later.Exists() { // from the end, so that the first keeps its place
+				body.addColumns(later.Span(), added)
+			}
+			body.addColumns(first.Span(), added)
 			reparse()
 		}
 	}
 	body.tree = tree
-	body.Query, body.With = body.tree.Root().Span(), withClause(body.tree.Root())
-	body.Lead = body.lead(options)
+	first, later := tree.Queries()
+	if body.Outline = body.outline(first, options); later.Exists() {
+		body.Later = body.outline(later, options)
+	}
 	m.Reads, m.Scans = body.findReads(options.Dialect)
 }

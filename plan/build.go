@@ -37,9 +37,21 @@ type Inputs struct {
 	Options
 }
 
+// Rules is what a project's pipelines ask of every plan.
+type Rules struct {
+	CreateSchemas bool
+	Hooks         config.Statements
+}
+
+// Code implements [artifacts.Value].
+func (r *Rules) Code(c *artifacts.Codec) {
+	c.Bool(&r.CreateSchemas)
+	r.Hooks.Code(c)
+}
+
 // Options holds the choices of the user.
 type Options struct {
-	CreateSchemas bool
+	Rules
 	// Adopt allows a model to replace a table that no run of ours built.
 	Adopt bool
 	// SkipTests allows a model to be published without its tests.
@@ -53,7 +65,7 @@ type Options struct {
 
 // Code implements [artifacts.Value].
 func (o *Options) Code(c *artifacts.Codec) {
-	c.Bool(&o.CreateSchemas)
+	o.Rules.Code(c)
 	c.Bool(&o.Adopt)
 	c.Bool(&o.SkipTests)
 	c.Bool(&o.FullRefresh)
@@ -74,6 +86,9 @@ func (in *Inputs) Hash(h *artifacts.Hasher) {
 		h.Bool("", in.Selected[i])
 		if m.HasTests {
 			h.Digest("tests", m.Notes)
+		}
+		if m.Hooks != nil {
+			h.Value("hooks", m.Hooks)
 		}
 		if m.Options != nil && in.Selected[i] {
 			h.Value("strategy", m.Options)
@@ -148,6 +163,7 @@ func Build(in *Inputs) *Plan {
 		}
 	}
 	p.refuseIdleFlags()
+	p.plan.Hooks = in.Hooks
 	return &p.plan
 }
 
@@ -211,6 +227,9 @@ func (p *planner) addStep(model int32, tests []Test) {
 		Query:  p.query(model, func(parent int32) bool { return p.Models[parent].IsEphemeral() }),
 		Target: m.Target, Contract: p.Contracts[model], Tests: tests,
 	}}
+	if m.Hooks != nil {
+		step.Hooks = *m.Hooks
+	}
 	if !m.IsEphemeral() {
 		p.store(model, &step)
 	}

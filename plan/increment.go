@@ -92,9 +92,17 @@ func (p *planner) readsItself(model int32) bool {
 	return slices.ContainsFunc(p.Graph.Nodes[model].Links, func(link resolve.Link) bool { return link.Kind == resolve.ToOwnTarget })
 }
 
+// startsFromItself reports whether the query of the first build is among those that read the model's own table.
+func (p *planner) startsFromItself(model int32) bool {
+	body, links := p.Body(model), p.Graph.Nodes[model].Links
+	return slices.ContainsFunc(body.Mentions, func(m parse.Mention) bool {
+		return links[m.Read].Kind == resolve.ToOwnTarget && body.Query.Contains(m.Span)
+	})
+}
+
 // startEmpty prepares a model's text for a first build, in which its own table has no rows.
 func (p *planner) startEmpty(model int32, part *Part, window Window) {
-	if part.Window = window; !p.readsItself(model) {
+	if part.Window = window; !p.readsItself(model) || !p.startsFromItself(model) {
 		return
 	}
 	var complete bool

@@ -7,6 +7,7 @@ package plan
 import (
 	"rocky/artifacts"
 	"rocky/artifacts/diag"
+	"rocky/parse/config"
 	"rocky/parse/ident"
 	"rocky/resolve"
 )
@@ -15,6 +16,8 @@ import (
 type Plan struct {
 	// Schemas must exist before any step starts. Their Name is empty.
 	Schemas []ident.Table
+	// Hooks run before the first step and after the last.
+	Hooks config.Statements
 	// Steps come after those that they wait for.
 	Steps []Step
 	// Refusals says why the plan must not run.
@@ -46,6 +49,7 @@ type Work struct {
 	// Forget clears the target's records, and Records are then stored.
 	Forget  bool
 	Records []Record
+	Hooks   config.Statements
 	// Reattach is what to put back on a target that is replaced.
 	Reattach []Attachment
 	// Contract and Tests must hold before the step commits. The contract has no path if there is none.
@@ -99,6 +103,7 @@ func (p *Plan) Code(c *artifacts.Codec) {
 		c.String(&s.Reason)
 		artifacts.Ints(c, &s.After)
 	})
+	p.Hooks.Code(c)
 	p.Refusals.Code(c)
 	p.Warnings.Code(c)
 }
@@ -115,6 +120,7 @@ func (w *Work) Code(c *artifacts.Codec) {
 	c.Bool(&w.Forget)
 	artifacts.Slice(c, &w.Records, (*Record).Code)
 	artifacts.Slice(c, &w.Reattach, (*Attachment).Code)
+	w.Hooks.Code(c)
 	w.Contract.Code(c)
 	artifacts.Slice(c, &w.Tests, (*Test).Code)
 }

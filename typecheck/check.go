@@ -120,8 +120,11 @@ func (c *checker) check(m *Model) {
 	for range c.tree.All(ast.Columns) {
 		c.hasColumns = true
 	}
-	result := c.query(c.tree.Root(), nil)
-	c.nameAnonymous(result)
+	first, later := c.tree.Queries()
+	result := c.query(first, nil)
+	if c.nameAnonymous(result); later.Exists() {
+		c.addLaterRows(result, c.query(later, nil))
+	}
 	c.rename(result, func(i int, taken string) {
 		outcome := "the warehouse cannot store both"
 		if c.exact {
@@ -138,6 +141,19 @@ func (c *checker) check(m *Model) {
 	c.flow.named(m.Uses)
 	m.Star, m.HasStar = result.star, result.star != diag.Span{}
 	m.Diagnostics = c.Body.Report(c.problems)
+}
+
+// addLaterRows makes the columns of a first build hold for the rows that later runs add to them by name.
+func (c *checker) addLaterRows(first, later *relation) {
+	c.nameAnonymous(later)
+	first.columns = slices.Clone(first.columns) // they may be those of a read
+	for i := range first.columns {
+		stored := &first.columns[i]
+		same := slices.IndexFunc(later.columns, func(added column) bool { return c.fold.Equal(added.name, stored.name) })
+		if stored.NotNull = stored.NotNull && same >= 0 && later.columns[same].NotNull; same >= 0 {
+			stored.from = c.flow.join(Direct, stored.from, later.columns[same].from)
+		}
+	}
 }
 
 func (c *checker) report(code diag.Code, at diag.Span, help, format string, args ...any) {

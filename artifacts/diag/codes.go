@@ -77,6 +77,7 @@ const (
 	LogicChanged   Code = "W134"
 	PartitionsLeft Code = "W135"
 	ColumnKept     Code = "W136"
+	StartedEmpty   Code = "W139"
 	TestWarned     Code = "W133"
 	NotRecorded    Code = "W130"
 )

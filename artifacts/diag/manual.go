@@ -318,6 +318,11 @@ func runManual() []Explanation {
 		Files:    stored(orders("SELECT 1 AS id", "data/seed.sql", "CREATE TABLE orders (note TEXT);\nCOMMENT ON COLUMN orders.note IS 'free text';")),
 		Commands: []string{"rocky run --with-seed --adopt"},
 	}, {
+		Code: StartedEmpty, Title: "A model that reads its own table stored no row",
+		Cause: "Its own table is empty in its first build, and a comparison with the `MAX` of no rows is never true.\nSuch a model would stay empty on every run.",
+		Fix:   "write the query of the first build, then a line of `@later_runs`, then the query of later runs.",
+		Files: stored(configured("SELECT 1 AS id WHERE id > (SELECT MAX(id) FROM orders)", appended)), Commands: run,
+	}, {
 		Code: HookAborted, Title: "A hook stopped the run",
 		Cause: "A hook with `on_failure = \"abort\"` failed. No model was started after that.",
 		Fix:   "see what the hook printed. `rocky hooks test EVENT` runs it alone.",

@@ -66,6 +66,12 @@ func (d Dialect) RetypeColumn(table ident.Table, column, typ string) string {
 		relation(table), syntax.String(column), syntax.String(d.Statements.RetypeColumn(table, column, typ)))
 }
 
+// DropColumn implements [rocky/emit.Dialect].
+func (d Dialect) DropColumn(table ident.Table, column string) string {
+	return fmt.Sprintf("SELECT pg_temp.rocky_reshape(%s, ARRAY[%s], '{}', ARRAY[%s])",
+		relation(table), syntax.String(column), syntax.String(d.Statements.DropColumn(table, column)))
+}
+
 // CreateLedger implements [rocky/emit.Dialect].
 // CREATE SCHEMA IF NOT EXISTS needs a right on the database even where the schema exists.
 func (d Dialect) CreateLedger(catalog string) []string {

@@ -25,6 +25,11 @@ func (s Statements[S]) RetypeColumn(table ident.Table, column, typ string) strin
 	return "ALTER TABLE " + s.Syntax().QuoteTable(table) + " ALTER COLUMN " + s.Syntax().Quote(column) + " TYPE " + typ
 }
 
+// DropColumn implements [rocky/emit.Dialect].
+func (s Statements[S]) DropColumn(table ident.Table, column string) string {
+	return "ALTER TABLE " + s.Syntax().QuoteTable(table) + " DROP COLUMN " + s.Syntax().Quote(column)
+}
+
 // CreateRecords implements [rocky/emit.Dialect].
 func (s Statements[S]) CreateRecords(catalog string) string {
 	return "CREATE TABLE IF NOT EXISTS " + s.Syntax().QuoteTable(Records(catalog)) +

@@ -14,6 +14,7 @@ const (
 
 	// Queries.
 
+	Runs         // Query Query: the root of a model that has one query for its first build and one for later runs
 	Query        // [With] body [OrderBy] [Limit] [Offset], with Modifiers among them; the body is one of the kinds up to Describe
 	Select       // in written order: [Distinct] [Limit] [Items] [From] [Where] [GroupBy] [Having] [Windows] [Qualify] [Sample], with Modifiers among them; word STRUCT or VALUE for SELECT AS
 	SetOp        // body body...; word UNION, INTERSECT or EXCEPT; flags All, ByName

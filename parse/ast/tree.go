@@ -32,8 +32,16 @@ type node struct {
 
 type cteUse struct{ table, cte int32 }
 
-// Root returns the node that spans the query.
+// Root returns the node that spans the text.
 func (t *Tree) Root() Node { return Node{t, int32(len(t.nodes) - 1)} }
+
+// Queries returns a model's query, and that of its later runs if it has one.
+func (t *Tree) Queries() (first, later Node) {
+	if root := t.Root(); root.Kind() == Runs {
+		return root.First(), root.First().Next()
+	}
+	return t.Root(), Node{tree: t}
+}
 
 // All yields every node of a kind, inner ones before those around them.
 func (t *Tree) All(kind Kind) iter.Seq[Node] {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"slices"
 	"strings"
 
 	"rocky/artifacts"
@@ -17,6 +18,7 @@ type Model struct {
 	Strategy  *Strategy         `toml:"strategy"`
 	Freshness *Freshness        `toml:"freshness"`
 	Tags      map[string]string `toml:"tags"`
+	Hooks     *Statements       `toml:"hooks"`
 
 	Intent         string                 `toml:"intent"`
 	Sources        []Target               `toml:"sources"`
@@ -80,7 +82,7 @@ func parseModel(d Document, env Lookup) (*Model, diag.List) {
 	if unset := d.Expand(m, env); unset != nil {
 		return m, unset
 	}
-	problems := append(m.Strategy.check(d), m.Freshness.check(d)...)
+	problems := slices.Concat(m.Strategy.check(d), m.Freshness.check(d), m.Hooks.check(d.Locate))
 	for i, key := range m.SurrogateKeys {
 		problems = append(problems, key.check(d, i)...)
 	}

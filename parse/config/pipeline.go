@@ -28,6 +28,7 @@ type Pipeline struct {
 	DependsOn []string       `toml:"depends_on"`
 	Target    PipelineTarget `toml:"target"`
 	Execution Execution      `toml:"execution"`
+	Hooks     Statements     `toml:"hooks"`
 	OtherPipeline
 
 	name string
@@ -156,6 +157,7 @@ func (p *Project) checkPipeline(pipeline *Pipeline) diag.List {
 	if n, isNumber := pipeline.Execution.Concurrency.(int64); n < 1 && (isNumber || !slices.Contains([]any{nil, "adaptive"}, pipeline.Execution.Concurrency)) {
 		problems = append(problems, p.problem(key("execution", "concurrency"), `concurrency must be a number from 1, or "adaptive"`))
 	}
+	problems = append(problems, pipeline.Hooks.check(func(parts ...string) diag.Location { return p.Locate(key(parts...)...) })...)
 	if pipeline.Type != Transformation {
 		return problems
 	}

@@ -27,8 +27,12 @@ const (
 	Snapshot     = "snapshot"
 )
 
-// AppendNewColumns is the on_schema_change that lets a table follow its query, as far as no value is lost.
-const AppendNewColumns = "append_new_columns"
+// The values of on_schema_change, other than the default "fail".
+const (
+	AppendNewColumns = "append_new_columns" // the table follows its query, as far as no value is lost
+	SyncAllColumns   = "sync_all_columns"   // it also drops the columns that the query lacks
+	IgnoreNewColumns = "ignore"             // it keeps the columns that it has
+)
 
 // Strategy says how a model's rows are stored.
 type Strategy struct {
@@ -48,6 +52,7 @@ type Strategy struct {
 	StoragePrefix    string   `toml:"storage_prefix"    json:"storage_prefix,omitempty"`
 	PartitionColumns []string `toml:"partition_columns" json:"partition_columns,omitempty"`
 
+	Layout                string   `toml:"layout"                  json:"layout,omitempty"`
 	UpdatedAt             string   `toml:"updated_at"              json:"updated_at,omitempty"`
 	CheckColumns          []string `toml:"check_columns"           json:"check_columns,omitempty"`
 	InvalidateHardDeletes bool     `toml:"invalidate_hard_deletes" json:"invalidate_hard_deletes,omitempty"`
@@ -64,7 +69,7 @@ var strategyKeys = map[string]string{
 	DeleteInsert:        "partition_by! on_schema_change",
 	TimeInterval:        "time_column! granularity! lookback batch_size first_partition on_schema_change",
 	Microbatch:          "timestamp_column! granularity lookback batch_size first_partition on_schema_change",
-	Snapshot:            "unique_key! updated_at check_columns invalidate_hard_deletes on_schema_change",
+	Snapshot:            "unique_key! layout updated_at check_columns invalidate_hard_deletes on_schema_change",
 	"materialized_view": "",
 	"dynamic_table":     "target_lag!",
 	"content_addressed": "storage_prefix! partition_columns",
@@ -88,7 +93,7 @@ func (s *Strategy) Grain() Granularity { return Granularity(cmp.Or(s.Granularity
 func (s *Strategy) Code(c *artifacts.Codec) {
 	for _, text := range []*string{
 		&s.Type, &s.TimestampColumn, &s.FilterColumn, &s.OnSchemaChange, &s.TimeColumn,
-		&s.Granularity, &s.FirstPartition, &s.TargetLag, &s.StoragePrefix, &s.UpdatedAt, (*string)(&s.Lookback),
+		&s.Granularity, &s.FirstPartition, &s.TargetLag, &s.StoragePrefix, &s.UpdatedAt, &s.Layout, (*string)(&s.Lookback),
 	} {
 		c.String(text)
 	}
@@ -120,7 +125,8 @@ func (s *Strategy) check(d Document) (problems diag.List) {
 	problems = d.checkKeys(s, keys, "strategy", "the "+s.Type+" strategy")
 	return slices.Concat(problems, s.checkValues(d),
 		d.oneOf(s.Granularity, []string{"strategy", "granularity"}, "hour", "day", "month", "year"),
-		d.oneOf(s.OnSchemaChange, []string{"strategy", "on_schema_change"}, "fail", AppendNewColumns))
+		d.oneOf(s.OnSchemaChange, []string{"strategy", "on_schema_change"}, "fail", AppendNewColumns, SyncAllColumns, IgnoreNewColumns),
+		d.oneOf(s.Layout, []string{"strategy", "layout"}, DbtLayout))
 }
 
 func (s *Strategy) checkValues(d Document) diag.List {
@@ -141,6 +147,8 @@ func (s *Strategy) checkValues(d Document) diag.List {
 		return refuse("batch_size", "batch_size cannot be negative")
 	case s.UpdatedAt != "" && len(s.CheckColumns) > 0:
 		return refuse("check_columns", "a snapshot takes updated_at or check_columns, not both")
+	case s.Type == Snapshot && s.OnSchemaChange == SyncAllColumns:
+		return refuse("on_schema_change", "a snapshot's closed versions never change, so it cannot drop a column")
 	case isEmpty(s.UniqueKey):
 		return refuse("unique_key", "unique_key needs at least one column")
 	case isEmpty(s.PartitionBy):

@@ -204,7 +204,9 @@ func (l *Lexer) operator(t *Token) {
 		return
 	}
 	if name := l.placeholder(); name != "" {
-		t.Kind, t.Word, l.pos = Placeholder, name, l.pos+len(name)
+		if t.Kind, t.Word, l.pos = Placeholder, name, l.pos+len(name); name == LaterRuns {
+			t.Kind, t.Word = Symbol, ";" // it ends a query wherever a semicolon would
+		}
 		return
 	}
 	l.customOperator(t, classOperator)
@@ -227,11 +229,11 @@ func (l *Lexer) customOperator(t *Token, signs uint8) {
 const longestOperator = 63
 
 func (l *Lexer) placeholder() string {
-	if !l.placeholders || l.peek(0) != '@' {
+	if l.peek(0) != '@' {
 		return ""
 	}
-	for _, name := range [...]string{"@start_date", "@end_date", "@incremental_filter"} {
-		if strings.HasPrefix(l.src[l.pos:], name) && !l.is(len(name), classInWord) {
+	for _, name := range [...]string{LaterRuns, "@start_date", "@end_date", "@incremental_filter", "@this"} {
+		if (l.placeholders || name == LaterRuns) && strings.HasPrefix(l.src[l.pos:], name) && !l.is(len(name), classInWord) {
 			return name
 		}
 	}

@@ -23,7 +23,8 @@ const MaxDepth = 10_000
 // Options says how to read a text.
 type Options struct {
 	Dialect *dialect.Dialect
-	// Placeholders makes @start_date, @end_date and @incremental_filter values, not uses of the @ operator.
+	// Placeholders makes @start_date, @end_date and @incremental_filter values, not uses of the @ operator,
+	// and allows [LaterRuns].
 	Placeholders bool
 }
 
@@ -61,6 +62,7 @@ type parser struct {
 	lost     bool // from a mistake up to the next token that fits, so that one mistake is one message
 	gaveUp   bool
 
+	incremental  bool         // the text may have a query for later runs
 	lenient      bool         // the dialect is open
 	opaque       bool         // the columns of the query being parsed cannot be known
 	faulted      bool         // the text has an error that leniency does not excuse
@@ -75,6 +77,7 @@ func run(src string, options Options, start func(*parser)) (*ast.Tree, []diag.Pr
 	defer parsers.Put(p)
 	*p = parser{src: src, dialect: options.Dialect, tokens: p.tokens[:0], nodes: p.nodes, brackets: p.brackets[:0]}
 	p.features, p.lenient = p.dialect.Features(), p.dialect.Has(dialect.Open)
+	p.incremental = options.Placeholders
 	p.nodes.Reset()
 	p.tokenize(NewLexer(src, options))
 	start(p)

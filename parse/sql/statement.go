@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"rocky/artifacts/diag"
+	"rocky/parse/ast"
 )
 
 const (
@@ -12,12 +13,41 @@ const (
 	secondStatement = "a second statement starts here"
 )
 
-// statement = query ";"*
+// LaterRuns stands between the query of a model's first build and that of its later runs.
+const LaterRuns = "@later_runs"
+
+// statement = query ";"* ["@later_runs" query ";"*]
 func (p *parser) statement() {
-	for p.at(";") {
+	p.semicolons()
+	m := p.mark()
+	ended := p.oneQuery()
+	if p.atLaterRuns() {
+		if !p.incremental {
+			p.report(diag.NotOneQuery, p.tok.Span, "choose a strategy that keeps its rows, such as append or merge", "%s has no meaning for a model that is rebuilt on each run", LaterRuns)
+		}
 		p.next()
+		p.opaque = false
+		ended = p.oneQuery()
+		p.finish(m, ast.Runs)
 	}
 	switch {
+	case p.tok.Kind == EOF:
+	case ended && p.tok.Kind != Unclosed, p.atLaterRuns():
+		p.report(diag.NotOneQuery, p.tok.Span, oneQueryHelp, secondStatement)
+	case p.lenient:
+		p.fault(diag.Syntax, firstByte(p.tok.Span), "", "this "+unclosedNoun(p.tok.Span.In(p.src))+" is never closed")
+	case p.at(")"):
+		p.report(diag.Syntax, p.tok.Span, "", `this ")" closes nothing`)
+	default:
+		p.expected("the end of the query")
+	}
+}
+
+// oneQuery reports whether a semicolon ended the query.
+func (p *parser) oneQuery() bool {
+	switch {
+	case p.tok.Kind == EOF && p.pos > 0 && p.tokens[p.pos-1].Span.In(p.src) == LaterRuns:
+		p.report(diag.NotOneQuery, p.tokens[p.pos-1].Span, oneQueryHelp, "no query follows %s", LaterRuns)
 	case p.tok.Kind == EOF:
 		p.report(diag.NotOneQuery, diag.Span{}, oneQueryHelp, "the file holds no query")
 	case p.atOtherStatement():
@@ -29,22 +59,17 @@ func (p *parser) statement() {
 	} else {
 		p.query()
 	}
-	ended := false
-	for p.accept(";") {
-		ended = true
-	}
-	switch {
-	case p.tok.Kind == EOF:
-	case ended && p.tok.Kind != Unclosed:
-		p.report(diag.NotOneQuery, p.tok.Span, oneQueryHelp, secondStatement)
-	case p.lenient:
-		p.fault(diag.Syntax, firstByte(p.tok.Span), "", "this "+unclosedNoun(p.tok.Span.In(p.src))+" is never closed")
-	case p.at(")"):
-		p.report(diag.Syntax, p.tok.Span, "", `this ")" closes nothing`)
-	default:
-		p.expected("the end of the query")
-	}
+	return p.semicolons()
 }
+
+func (p *parser) semicolons() (some bool) {
+	for ; p.at(";") && !p.atLaterRuns(); some = true {
+		p.next()
+	}
+	return some
+}
+
+func (p *parser) atLaterRuns() bool { return p.tok.Span.In(p.src) == LaterRuns }
 
 func (p *parser) extendedStatement() {
 	if !p.at("(") && !p.startsQuery(p.pos) && !p.gaveUp {

@@ -46,7 +46,7 @@ func EmitSQL(ctx context.Context, options Options, selection Selection, outDir s
 		if errs := build.Blockers(selected); errs != nil {
 			return nil, errs
 		}
-		emitted, err := build.Emit(ctx, selected, nil, plan.Options{Now: time.Now(), CreateSchemas: build.CreatesSchemas()})
+		emitted, err := build.Emit(ctx, selected, nil, plan.Options{Now: time.Now(), Rules: build.Rules()})
 		if err != nil {
 			return nil, err
 		}

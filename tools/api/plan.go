@@ -60,7 +60,7 @@ func Plan(ctx context.Context, options Options, request RunRequest) (*PlanResult
 			return nil, err
 		}
 		request.Now = cmp.Or(request.Now, time.Now())
-		emitted, err := build.Emit(ctx, selected, state, request.planOptions(build.CreatesSchemas()))
+		emitted, err := build.Emit(ctx, selected, state, request.planOptions(build.Rules()))
 		if err != nil {
 			return nil, err
 		}

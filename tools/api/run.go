@@ -54,7 +54,7 @@ func Run(ctx context.Context, options Options, request RunRequest) (*RunResult, 
 		planned := func(ctx context.Context, before *plan.State) (*driver.Emitted, error) {
 			// The warehouse is ours by now, so no run before this one has a later time.
 			request.Now = cmp.Or(request.Now, time.Now())
-			return build.Emit(ctx, selected, before, request.planOptions(build.CreatesSchemas()))
+			return build.Emit(ctx, selected, before, request.planOptions(build.Rules()))
 		}
 		r := &run{RunRequest: request, build: build, emit: planned, result: newRunResult(build.Project, started)}
 		return r.perform(ctx, relevant(build, selected), started)
@@ -80,8 +80,8 @@ func withRunnable[T any](ctx context.Context, options Options, selection Selecti
 	})
 }
 
-func (r *RunRequest) planOptions(createSchemas bool) plan.Options {
-	return plan.Options{CreateSchemas: createSchemas, Adopt: r.Adopt, SkipTests: r.SkipTests, FullRefresh: r.FullRefresh, Partitions: r.Partitions, Now: r.Now}
+func (r *RunRequest) planOptions(rules plan.Rules) plan.Options {
+	return plan.Options{Rules: rules, Adopt: r.Adopt, SkipTests: r.SkipTests, FullRefresh: r.FullRefresh, Partitions: r.Partitions, Now: r.Now}
 }
 
 func checkRunnable(project *driver.Project) error {
@@ -158,11 +158,14 @@ func (r *run) execute(ctx context.Context) (err error) {
 		r.Started(r.result, stored)
 	}
 	outcomes, err := r.build.Exec(ctx, warehouse, &emitted.Job)
-	if err == nil {
-		r.report(emitted, outcomes)
-		r.result.found = append(r.result.found, r.build.StaleSeeds(before)...)
+	if outcomes == nil {
+		return err
 	}
-	return err
+	r.report(emitted, outcomes)
+	if r.result.found = append(r.result.found, r.build.StaleSeeds(before)...); err != nil {
+		r.result.addHookFailures(diag.List{diag.New(diag.BuildFailed, diag.Location{}, "%v", err)})
+	}
+	return nil
 }
 
 func (r *run) configure(emitted *driver.Emitted) {

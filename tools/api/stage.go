@@ -133,7 +133,7 @@ func (r *StageRequest) plan(ctx context.Context, build *driver.Build, bundle *dr
 		}
 		state = observed.State
 	}
-	return build.StagePlan(ctx, selected, state, r.Run.planOptions(bundle.Project.CreateSchemas))
+	return build.StagePlan(ctx, selected, state, r.Run.planOptions(bundle.Project.Rules))
 }
 
 // finish writes the stage's files, unless it found an error.

@@ -48,7 +48,7 @@ func test(ctx context.Context, options Options, request TestRequest, command str
 		}
 		t := &testRun{
 			TestResult: newTestResult(), build: build, sandbox: sandbox, selected: selected, unbuilt: map[string]bool{},
-			options: plan.Options{CreateSchemas: true, Adopt: true, SkipTests: true, Partitions: request.Partitions, Now: time.Now()},
+			options: plan.Options{Rules: plan.Rules{CreateSchemas: true}, Adopt: true, SkipTests: true, Partitions: request.Partitions, Now: time.Now()},
 		}
 		needed := build.TestNeeds(selected)
 		found := slices.DeleteFunc(slices.Clone(relevant(build, needed)), func(d diag.Diagnostic) bool { return d.Code == diag.ContractUnverified })

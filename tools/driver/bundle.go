@@ -52,7 +52,7 @@ type Frozen struct {
 	Seed, Seeded *resolve.Catalog
 	Scans        []resolve.Relation // each named by its read
 
-	CreateSchemas bool
+	Rules plan.Rules
 }
 
 // Level is the severity that the project gives to a lint.
@@ -118,7 +118,7 @@ func (f *Frozen) Code(c *artifacts.Codec) {
 	artifacts.Optional(c, &f.Seed, (*resolve.Catalog).Code)
 	artifacts.Optional(c, &f.Seeded, (*resolve.Catalog).Code)
 	artifacts.Slice(c, &f.Scans, (*resolve.Relation).Code)
-	c.Bool(&f.CreateSchemas)
+	f.Rules.Code(c)
 }
 
 // Code implements [artifacts.Value].

@@ -26,7 +26,7 @@ func (b *Build) Freeze(ctx context.Context) (*Bundle, error) {
 		Adapter: b.Adapter.Type, Destination: b.Destination(), Environment: b.Options.Environment, Database: b.catalogSubject(),
 		Dialect: settings.Dialect.Name, Catalog: settings.Catalog, Schema: settings.Schema, EnvSchema: settings.EnvSchema,
 		TargetDialect: cmp.Or(b.Options.TargetDialect, b.Config.Portability.TargetDialect), Allow: b.Config.Portability.Allow,
-		Levels: freezeLevels(b.Config.Lints), Functions: b.listing.Functions, CreateSchemas: b.CreatesSchemas(),
+		Levels: freezeLevels(b.Config.Lints), Functions: b.listing.Functions, Rules: b.Rules(),
 	}}
 	b.matchContracts()
 	b.each(ctx, b.everyModel(), func(model int32) {

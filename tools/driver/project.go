@@ -15,6 +15,7 @@ import (
 	"rocky/parse"
 	"rocky/parse/config"
 	"rocky/parse/dialect"
+	"rocky/plan"
 	"rocky/tools/workspace"
 )
 
@@ -157,9 +158,14 @@ func (p *Project) InPipeline(m *parse.Model) bool {
 	return workspace.Matches([]string{p.Pipelines[0].Models}, m.Path)
 }
 
-// CreatesSchemas reports whether every pipeline lets a run create the schemas that it writes.
-func (p *Project) CreatesSchemas() bool {
-	return !slices.ContainsFunc(p.Pipelines, func(pipeline *config.Pipeline) bool { return !pipeline.CreatesSchemas() })
+// Rules gathers what the pipelines ask of a plan. Each of them can forbid new schemas.
+func (p *Project) Rules() plan.Rules {
+	rules := plan.Rules{CreateSchemas: true}
+	for _, pipeline := range p.Pipelines {
+		rules.CreateSchemas = rules.CreateSchemas && pipeline.CreatesSchemas()
+		rules.Hooks.Before, rules.Hooks.After = append(rules.Hooks.Before, pipeline.Hooks.Before...), append(rules.Hooks.After, pipeline.Hooks.After...)
+	}
+	return rules
 }
 
 // variable implements [parse.Variables].

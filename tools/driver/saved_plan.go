@@ -15,6 +15,7 @@ import (
 	"rocky/emit"
 	"rocky/exec"
 	"rocky/parse"
+	"rocky/parse/config"
 	"rocky/parse/ident"
 	"rocky/plan"
 	"rocky/tools/workspace"
@@ -32,6 +33,7 @@ type SavedPlan struct {
 	Warehouse, Environment, Pipeline string
 	Schemas                          []ident.Table
 	Setup                            []string
+	Hooks                            config.Statements
 	Steps                            []SavedStep
 	// Texts lead from a place in the SQL back to a model's file.
 	Texts []SavedText
@@ -61,7 +63,7 @@ func (s *SavedPlan) ID() string { return s.id.String() }
 func (b *Build) Save(emitted *Emitted, state *plan.State) (*SavedPlan, error) {
 	saved := &SavedPlan{
 		Format: PlanFormat, Warehouse: b.Destination(), Environment: b.Options.Environment, Pipeline: b.Options.Pipeline,
-		Schemas: emitted.Plan.Schemas, Setup: emitted.Setup,
+		Schemas: emitted.Plan.Schemas, Setup: emitted.Setup, Hooks: emitted.Plan.Hooks,
 	}
 	existing, quoted := b.existingAt(state), map[string]bool{}
 	for i, step := range emitted.Plan.Steps {
@@ -142,7 +144,7 @@ func (b *Build) Guard(saved *SavedPlan, state *plan.State) (*Emitted, error) {
 	if err != nil {
 		return nil, err
 	}
-	emitted := &Emitted{Key: artifacts.Key(saved.id), Job: exec.Job{Plan: &plan.Plan{Schemas: saved.Schemas}, Setup: saved.Setup, Dialect: d}}
+	emitted := &Emitted{Key: artifacts.Key(saved.id), Job: exec.Job{Plan: &plan.Plan{Schemas: saved.Schemas, Hooks: saved.Hooks}, Setup: saved.Setup, Dialect: d}}
 	existing := b.existingAt(state)
 	var stale []string
 	for _, step := range saved.Steps {

@@ -175,7 +175,7 @@ func (l *seedLoad) replace(ctx context.Context, in *duckdbsql.Intake, existing p
 	var d duckdbsql.Dialect
 	var before, after []string
 	target := l.seed.target
-	if l.build.CreatesSchemas() || l.request.noHooks {
+	if l.build.Rules().CreateSchemas || l.request.noHooks {
 		before = append(before, d.CreateSchema(target))
 	}
 	if existing.Kind == plan.View {

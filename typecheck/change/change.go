@@ -137,6 +137,7 @@ func (v Version) storage() artifacts.Digest {
 	return artifacts.DigestOf(artifacts.CodeFunc(func(c *artifacts.Codec) {
 		v.Target.Code(c)
 		v.Config().Code(c)
+		artifacts.Optional(c, &v.Hooks, (*config.Statements).Code)
 	}))
 }
 
