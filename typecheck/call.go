@@ -141,6 +141,7 @@ func (c *checker) call(n ast.Node, s *scope) value {
 	if n.Has(ast.Exported) {
 		v.Value = functions.Value{Constant: &functions.Constant{State: v.Type}}
 	}
+	c.noteValue(n, v)
 	return v
 }
 

@@ -29,6 +29,8 @@ type Inputs struct {
 	Contract   diag.File // with no path if there is none
 	// Unreadable says why the contract's file has no text.
 	Unreadable diag.List
+	// Info, if set, is filled in. A query that did not parse whole is then checked as far as it goes.
+	Info *Info
 }
 
 // Read is a relation that the model reads.
@@ -97,7 +99,7 @@ var checkers = sync.Pool{New: func() any { return new(checker) }}
 // Check never fails. A model that did not parse gets an open schema, which raises nothing in its readers.
 func Check(in *Inputs) *Model {
 	m := &Model{Schema: Schema{Open: true}, Uses: make([]Use, len(in.Reads))}
-	if !in.Body.Broken {
+	if !in.Body.Broken || in.Info != nil {
 		c := checkers.Get().(*checker)
 		*c = checker{
 			Inputs: in, tree: in.Body.Tree(in.Dialect), fold: in.Dialect.Case,
@@ -105,8 +107,12 @@ func Check(in *Inputs) *Model {
 			rules: rulesFor(in.Dialect), naming: namingOf(in.Dialect), mentions: c.mentions[:0], args: c.args[:0], argNodes: c.argNodes[:0],
 		}
 		c.exact, c.request.Name = c.rules.Exact(), c.argumentName
-		c.check(m)
-		checkers.Put(c)
+		if in.Info != nil {
+			c.describeInto(m) // the scopes that it keeps point into the arena, so the checker is not used again
+		} else {
+			c.check(m)
+			checkers.Put(c)
+		}
 	}
 	m.Diagnostics = append(m.Diagnostics, checkContract(in, &m.Schema)...)
 	m.SchemaDigest = artifacts.DigestOf(&m.Schema)
@@ -122,7 +128,8 @@ func (c *checker) check(m *Model) {
 	}
 	first, later := c.tree.Queries()
 	result := c.query(first, nil)
-	if c.nameAnonymous(result); later.Exists() {
+	c.nameAnonymous(result)
+	if c.noteOutputs(result); later.Exists() {
 		c.addLaterRows(result, c.query(later, nil))
 	}
 	c.rename(result, func(i int, taken string) {
@@ -146,6 +153,7 @@ func (c *checker) check(m *Model) {
 // addLaterRows makes the columns of a first build hold for the rows that later runs add to them by name.
 func (c *checker) addLaterRows(first, later *relation) {
 	c.nameAnonymous(later)
+	c.noteOutputs(later)
 	first.columns = slices.Clone(first.columns) // they may be those of a read
 	for i := range first.columns {
 		stored := &first.columns[i]

@@ -75,6 +75,7 @@ func (c *checker) relation(n ast.Node, s *scope) {
 	}
 	t.firstID, c.lastID = c.lastID+1, c.lastID+columnID(len(t.columns)+len(t.hidden))
 	s.tables = append(s.tables, t)
+	c.noteTable(n, t)
 }
 
 // unnamedTable is the name of a subquery that has no alias.
@@ -215,6 +216,7 @@ func (c *checker) mergeKey(join ast.Node, key joinKey, left, right *scope) *merg
 			merged.Type = nil
 		}
 	}
+	c.noteKey(join, key, merged, left, right, l, r)
 	if c.sameAs == nil {
 		c.sameAs = map[columnID]columnID{}
 	}

@@ -36,6 +36,7 @@ func (c *checker) groupBy(n, items ast.Node, s *scope, result *relation, keys *g
 					output = c.findAlias(s, b.name)
 				}
 				isOutput = output != nil
+				c.noteUse(bare.Last(), output)
 			}
 		}
 		if !isOutput {

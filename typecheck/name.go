@@ -34,6 +34,9 @@ func (c *checker) columnValue(n ast.Node, s *scope) (value, string) {
 // pathValue checks the dotted name from first up to, but without, end.
 func (c *checker) pathValue(n, first, end ast.Node, s *scope) (value, string) {
 	b, found := c.lookUp(first, end, s)
+	if c.Info != nil {
+		c.noteName(first, end, s, b)
+	}
 	if found && first.Next() == end && b.table != nil && b.level.block.clause >= havingClause && b.level.block.clause != selectClause {
 		b = c.preferAlias(b)
 	}
@@ -63,6 +66,7 @@ func (c *checker) pathValue(n, first, end ast.Node, s *scope) (value, string) {
 		}
 		c.fieldSuffixes[n] += "." + c.fold.Key(c.name(part))
 		b.value, b.name = c.field(b.value, part), c.name(part)
+		c.noteValue(part, b.value)
 	}
 	return b.value, b.name
 }

@@ -43,7 +43,7 @@ func (c *checker) pivot(n ast.Node, outer *scope) *relation {
 	if groups := n.Child(ast.GroupBy); groups.Exists() {
 		for name := range groups.First().Children() {
 			v, spelled := c.pathValue(name, name, name.Next(), s)
-			result.columns = append(result.columns, column{name: spelled, value: v, at: name.Span()})
+			result.columns = append(result.columns, column{name: spelled, value: v, at: name.Span(), symbol: c.lastNamed()})
 		}
 	} else {
 		result.include(source)

@@ -16,6 +16,7 @@ type column struct {
 	at diag.Span // what gave it its name
 	// aggregated is set for an item of a select list that holds an aggregate or a window function.
 	aggregated bool
+	symbol     SymbolID // only with an [Info]
 }
 
 // relation is the columns of a table or a query.
@@ -110,6 +111,7 @@ func (c *checker) input(read int32) *relation {
 			r.openReads = []int32{read}
 		}
 		c.inputs[read] = r
+		c.noteInput(read, r)
 	}
 	return c.inputs[read]
 }
@@ -204,6 +206,7 @@ func (c *checker) relabel(r *relation, names ast.Node) *relation {
 		}
 		if i < len(r.columns) {
 			r.columns[i].name, r.columns[i].at = c.name(name), name.Span()
+			c.noteAlias(&r.columns[i], name, name)
 		}
 		i++
 	}

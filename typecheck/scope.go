@@ -38,6 +38,7 @@ type table struct {
 	hidden []column
 	// firstID is that of its first column. The others follow, and then the hidden ones.
 	firstID columnID
+	symbol  SymbolID // only with an [Info]
 }
 
 // mergedColumn is a join key that stands for the column of that name in several tables.

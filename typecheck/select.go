@@ -13,6 +13,7 @@ import (
 func (c *checker) selectBody(n, order ast.Node, outer *scope) *relation {
 	s, firstMention := newScope(outer, n, fromClause), len(c.mentions)
 	c.from(n.Child(ast.From), s)
+	c.noteScope(n, s)
 	if !c.exact && strings.Contains(n.Child(ast.Where).Text(), "(+)") { // an outer join in the old style
 		s.makeNullable()
 	}
@@ -150,6 +151,9 @@ func (c *checker) item(item ast.Node, s *scope, result *relation) {
 			col.name = ""
 		}
 	}
+	if c.Info != nil {
+		c.noteItem(item, &col)
+	}
 	result.columns = append(result.columns, col)
 }
 
@@ -183,6 +187,7 @@ func (c *checker) sortKey(n ast.Node, s *scope, result *relation) (v value) {
 	output, isOutput := c.outputAt(bare, result)
 	if bare.Kind() == ast.Column && bare.Len() == 1 {
 		output = c.findAlias(s, c.name(bare.First()))
+		c.noteUse(bare.First(), output)
 	}
 	switch {
 	case output != nil:

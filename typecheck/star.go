@@ -38,7 +38,7 @@ func (c *checker) starColumns(s *scope, tables []*table, excluded func(t *table,
 		result.include(t.relation)
 		result.followsRead = result.followsRead || t.followsRead
 		for i := range t.columns {
-			col := column{name: t.columns[i].name, value: t.value(i)}
+			col := column{name: t.columns[i].name, value: t.value(i), symbol: t.columns[i].symbol}
 			if excluded(t, col.name) {
 				continue
 			}
@@ -46,7 +46,7 @@ func (c *checker) starColumns(s *scope, tables []*table, excluded func(t *table,
 				if slices.Contains(listed, m) {
 					continue
 				}
-				listed, col.value = append(listed, m), m.value
+				listed, col.value, col.symbol = append(listed, m), m.value, m.symbol
 			} else if m != nil && c.naming.keysLeaveTables {
 				continue
 			}
@@ -89,6 +89,7 @@ func (c *checker) star(n ast.Node, s *scope) *relation {
 		for i, path := range exclusions {
 			if c.namesColumn(path, t, name) {
 				used[i], excluded = true, true
+				c.noteExclusion(path, t, name)
 			}
 		}
 		return excluded
@@ -130,6 +131,7 @@ func (c *checker) starTables(n ast.Node, s *scope) (tables []*table, known bool)
 	}
 	for _, t := range s.tables {
 		if c.fold.Equal(t.name, c.name(path.Last())) && (c.exact || path.Len() == 1 || t.path.Exists() && c.qualifies(t, path.First(), path.Last())) {
+			c.noteQualifier(path.Last(), t)
 			return []*table{t}, true
 		}
 	}
@@ -172,6 +174,7 @@ func (c *checker) replace(item ast.Node, s *scope, result *relation) {
 	replacement := column{name: c.name(alias), value: c.expr(expression, s)}
 	switch i := slices.IndexFunc(result.columns, func(col column) bool { return c.fold.Equal(col.name, replacement.name) }); {
 	case i >= 0:
+		c.noteReplacement(item, &replacement, &result.columns[i])
 		result.columns[i] = replacement
 	case result.open:
 		result.columns = append(result.columns, replacement)
@@ -191,7 +194,9 @@ func (c *checker) renameStarColumns(n ast.Node, result *relation) {
 				result.open = true // which of the two is renamed depends on the qualifier
 				continue
 			}
+			c.noteUse(path.Last(), &result.columns[i])
 			result.columns[i].name = c.name(path.Next())
+			c.noteAlias(&result.columns[i], path.Next(), path)
 		}
 	}
 }
@@ -229,6 +234,7 @@ func (c *checker) expandItem(expression, alias ast.Node, s *scope, result *relat
 func (c *checker) addExpanded(at ast.Node, expanded *relation, s *scope, result *relation) {
 	result.include(expanded)
 	result.noteStar(at, expanded.followsRead)
+	c.noteExpansion(at, expanded, s)
 	for _, col := range expanded.columns {
 		col.at = at.Span()
 		c.mention(s, col.is, at)
