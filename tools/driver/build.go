@@ -82,6 +82,7 @@ type Build struct {
 	unvouched atomic.Int64
 	// sameGraph is set if the index was written under this graph.
 	sameGraph bool
+	live      // the zero value outside a [Session]
 	through   Stage
 	withSeeds bool
 	compiled  bool
@@ -101,6 +102,7 @@ type unit struct {
 
 	// What differs from the index.
 	reparsed, rechecked, schemaChanged, usesChanged bool
+	carried                                         // the zero value outside a [Session]
 	// indexed is what the index had, if the model was given to any stage.
 	indexed *facts
 
@@ -136,16 +138,21 @@ type Extra struct {
 // An error means that there is no build.
 func (p *Project) Compile(ctx context.Context, request Request) (*Build, error) {
 	b := p.newBuild(request)
+	return b.compile(ctx, request, b.load)
+}
+
+// compile runs the stages on the units that load makes.
+func (b *Build) compile(ctx context.Context, request Request, load func() error) (*Build, error) {
 	b.ctx = ctx
 	var observing sync.WaitGroup
 	var observeErr error
 	if request.Sandbox != nil {
 		b.sources, b.seeded = request.Sandbox.sources, new(resolve.Catalog)
-	} else if request.Through > Resolve {
-		observing.Go(func() { b.sources, observeErr = p.observe(ctx, request.Refresh) })
+	} else if request.Through > Resolve && !b.keepsInputs {
+		observing.Go(func() { b.sources, observeErr = b.observe(ctx, request.Refresh) })
 	}
 	defer observing.Wait()
-	if err := b.timed(Parse, b.load); err != nil {
+	if err := b.timed(Parse, load); err != nil {
 		return nil, err
 	}
 	for stage, run := range []func(context.Context){b.parseAll, b.resolve, b.checkAll, b.lintAll}[:min(request.Through, Lint)+1] {
@@ -244,14 +251,16 @@ func (b *Build) Tally(stage Stage) Tally {
 func (b *Build) each(ctx context.Context, models []int32, work func(model int32)) {
 	parallel.For(len(models), func(i int) {
 		defer func() {
-			if cause := recover(); cause != nil {
+			if cause := recover(); cause != nil && b.inSession && !b.compiled {
+				b.setAside(models[i], cause)
+			} else if cause != nil {
 				b.fail(fmt.Errorf("internal error on %s: %v\n%s", b.units[models[i]].files.Source.Path, cause, debug.Stack()))
 			}
 		}()
 		if u := &b.units[models[i]]; b.ran != nil && !b.compiled && u.indexed == nil {
 			u.indexed = u.facts()
 		}
-		if ctx.Err() == nil {
+		if b.own(models[i]); ctx.Err() == nil {
 			work(models[i])
 		}
 	})
@@ -289,6 +298,9 @@ func (b *Build) collect() {
 		if add(&u.model, u.model.Diagnostics...); b.through > Resolve {
 			add(&u.model, b.sources.dated(u.checked.Diagnostics...)...)
 			add(&u.model, u.linted...)
+		}
+		if u.crash != nil {
+			add(&u.model, *u.crash)
 		}
 	}
 	for _, finding := range b.Graph.Findings {

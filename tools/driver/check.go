@@ -15,9 +15,12 @@ import (
 )
 
 func (b *Build) resolve(ctx context.Context) {
-	b.link(ctx)
-	b.sameGraph = b.sameGraph && b.GraphKey == b.index.graph
-	b.describeSources()
+	if !b.keepGraph() {
+		b.link(ctx)
+		b.describeSources()
+	}
+	b.sameGraph = b.sameGraph && (b.GraphKey == b.index.graph || b.markRelinked())
+	b.earlyFindings = slices.Clone(b.Diagnostics)
 }
 
 func (b *Build) describeSources() {
@@ -31,8 +34,9 @@ func (b *Build) describeSources() {
 
 func (b *Build) checkAll(ctx context.Context) {
 	b.matchContracts()
-	b.checkLayers(ctx)
-	b.confirmErrors(ctx)
+	if b.checkLayers(ctx); !b.inSession {
+		b.confirmErrors(ctx)
+	}
 }
 
 // checkLayers goes layer by layer, so that a change travels down only while it changes schemas.
@@ -43,9 +47,13 @@ func (b *Build) checkLayers(ctx context.Context) {
 		dirty = dirty[:0]
 		for _, model := range layer {
 			u := &b.units[model]
-			if !b.sameGraph || u.reparsed || u.entry.contract != u.contractStamp() ||
-				slices.ContainsFunc(b.Graph.Parents(model), func(parent int32) bool { return b.units[parent].schemaChanged }) {
-				dirty = append(dirty, model)
+			edited := !b.sameGraph || u.reparsed || u.relinked || u.entry.contract != u.contractStamp()
+			wasOwed := u.owed
+			follows := wasOwed || slices.ContainsFunc(b.Graph.Parents(model), func(parent int32) bool { return b.units[parent].schemaChanged })
+			if u.owed = follows && !edited && !b.mayFollow(); !u.owed && (edited || follows) {
+				if dirty = append(dirty, model); wasOwed {
+					b.relint(b.Graph.Parents(model))
+				}
 			}
 		}
 		b.unvouched.Add(int64(len(dirty)))
@@ -128,6 +136,9 @@ func (b *Build) ReadSchema(model, read int32) *typecheck.Schema {
 }
 
 func (b *Build) check(model int32) {
+	if b.units[model].crash != nil {
+		return
+	}
 	u, in := &b.units[model], b.checkInputs(model)
 	u.entry.contract = u.contractStamp().Settled(b.listing.Taken)
 	key := b.key(Typecheck, in)
@@ -139,7 +150,9 @@ func (b *Build) check(model int32) {
 		if result = b.runCheck(model, in); b.Err() == nil {
 			b.put(Typecheck, 1, key, result)
 		}
-		in.Body.ReleaseTree()
+		if u.reparsed { // any other body may be in use by an earlier snapshot
+			in.Body.ReleaseTree()
+		}
 	}
 	u.rechecked, u.schemaChanged, u.usesChanged = true, result.SchemaDigest != u.checked.SchemaDigest, result.UsesDigest != u.checked.UsesDigest
 	u.checkKey, u.checked, u.result = key, result.Summary, result

@@ -12,7 +12,11 @@ import (
 const maxCacheBytes = 512 << 20
 
 // Close stores what the build made. Where that fails the next build is slower, and nothing else.
+// A [Session]'s snapshot has nothing to store.
 func (b *Build) Close() {
+	if b.resident {
+		return
+	}
 	keeps := b.cache != Cache{} && b.Err() == nil
 	var journal *Journal
 	if keeps && b.compiled {

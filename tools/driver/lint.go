@@ -9,8 +9,13 @@ import (
 	"rocky/resolve"
 )
 
+// PortabilityTarget returns the warehouse that lint P001 holds the models to, or 0.
+func (p *Project) PortabilityTarget() (lint.Warehouse, error) {
+	return lint.WarehouseNamed(cmp.Or(p.Options.TargetDialect, p.Config.Portability.TargetDialect))
+}
+
 func (b *Build) lintAll(ctx context.Context) {
-	target, err := lint.WarehouseNamed(cmp.Or(b.Options.TargetDialect, b.Config.Portability.TargetDialect))
+	target, err := b.PortabilityTarget()
 	if err != nil {
 		b.fail(err)
 		return
@@ -23,8 +28,11 @@ func (b *Build) lintAll(ctx context.Context) {
 	var dirty []int32
 	for i := range b.units {
 		u, model := &b.units[i], int32(i)
+		if u.crash != nil {
+			continue
+		}
 		if !b.sameGraph || settingsKey != b.index.lintSettings || u.reparsed || u.rechecked || lint.NeedsConsumers(&u.checked) &&
-			slices.ContainsFunc(b.Graph.Children(model), func(child int32) bool { return b.units[child].usesChanged }) {
+			(u.otherReaders || slices.ContainsFunc(b.Graph.Children(model), func(child int32) bool { return b.units[child].usesChanged })) {
 			dirty = append(dirty, model)
 		}
 	}
@@ -38,6 +46,9 @@ func (b *Build) lint(model int32, in *lint.Inputs) {
 	var children []int32
 	if lint.NeedsConsumers(&u.checked) {
 		children = b.Graph.Children(model)
+	}
+	if b.behind { // their uses are of an earlier schema
+		children = slices.DeleteFunc(slices.Clone(children), func(child int32) bool { return b.units[child].owed })
 	}
 	for _, child := range children {
 		consumer := lint.Consumer{Name: b.Models[child].Name, UsesDigest: b.units[child].checked.UsesDigest}

@@ -14,10 +14,13 @@ import (
 )
 
 func (b *Build) parseAll(ctx context.Context) {
-	shared := b.readFolders()
-	if b.through > Resolve || b.withSeeds {
-		b.readSeedFiles()
+	shared := b.index.context
+	if !b.keepsInputs {
+		if shared = b.readFolders(); b.through > Resolve || b.withSeeds {
+			b.readSeedFiles()
+		}
 	}
+	b.sharedFindings = len(b.Diagnostics)
 	var dirty []int32
 	for i := range b.units {
 		u := &b.units[i]
@@ -93,7 +96,7 @@ func (b *Build) parse(u *unit) {
 	if key == u.parseKey {
 		return
 	}
-	u.parseKey, u.reparsed, u.model = key, true, parse.Model{}
+	u.parseKey, u.reparsed, u.model, u.body, u.notes = key, true, parse.Model{}, nil, nil
 	if !b.store.Get(key, &u.model) {
 		b.runParse(u, in, &u.model)
 		b.put(Parse, 1, key, &u.model)

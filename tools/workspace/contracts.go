@@ -32,10 +32,17 @@ func (s *scanner) walkContracts(dir string, explicit bool) {
 	}
 }
 
+// ContractName returns, in lower case, the name of the model that a file is the contract of, or "" for any other file.
+func ContractName(file string) string {
+	if name := path.Base(file); hasSuffixFold(name, config.ContractSuffix) {
+		return ident.Lower(name[:len(name)-len(config.ContractSuffix)])
+	}
+	return ""
+}
+
 // addContract lets a contract in the folder that the user named replace one that was only found.
 func (s *scanner) addContract(file string, explicit bool) {
-	name := path.Base(file)
-	model := ident.Lower(name[:len(name)-len(config.ContractSuffix)])
+	model := ContractName(file)
 	if other := s.Contracts[model]; other != nil && other.Path != file && other.Explicit == explicit {
 		problem := diag.New(diag.BadConfig, diag.Location{File: file}, "the model %q has another contract, %s", model, other.Path)
 		s.Problems = append(s.Problems, problem.WithHelp("keep one of the two"))

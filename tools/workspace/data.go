@@ -15,7 +15,7 @@ import (
 // A folder that does not exist has none.
 func (s *scanner) filesUnder(dir string, extensions ...string) (files []string) {
 	entries, _ := os.ReadDir(s.Abs(dir))
-	for _, entry := range entries {
+	for _, entry := range s.overlay.amend(dir, entries) {
 		switch name := entry.Name(); {
 		case name[0] == '.':
 		case entry.IsDir() || entry.Type()&os.ModeSymlink != 0 && s.followsLink(dir, name):

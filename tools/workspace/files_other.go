@@ -8,8 +8,8 @@ import (
 	"os"
 )
 
-// Stamp returns that of a file, or of the file that a link leads to.
-func (w *Workspace) Stamp(path string) Stamp {
+// stampOnDisk returns that of a file, or of the file that a link leads to.
+func (w *Workspace) stampOnDisk(path string) Stamp {
 	info, err := os.Stat(w.Abs(path))
 	if err != nil {
 		return Stamp{}

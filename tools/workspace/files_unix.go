@@ -11,8 +11,8 @@ import (
 // Going to the system directly takes half the time of package os, which builds a FileInfo
 // for each stat and offers each file that it opens to the poller.
 
-// Stamp returns that of a file, or of the file that a link leads to.
-func (w *Workspace) Stamp(path string) Stamp {
+// stampOnDisk returns that of a file, or of the file that a link leads to.
+func (w *Workspace) stampOnDisk(path string) Stamp {
 	var info unix.Stat_t
 	if err := unix.Fstatat(w.rootFD, path, &info, 0); err != nil {
 		return Stamp{}

@@ -32,7 +32,7 @@ func (w *Workspace) ReadUpTo(path string, limit int) (diag.File, diag.List) {
 	file := diag.File{Path: path}
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
-	raw, err := w.readInto((*buffer)[:0], path, limit)
+	raw, err := w.readThrough((*buffer)[:0], path, limit)
 	if len(raw) > limit {
 		problem := diag.New(diag.OverLimit, diag.Location{File: path}, "the file is larger than %d MiB", limit>>20)
 		return file, diag.List{problem.WithHelp("keep data in a table or a data file, not in SQL")}
@@ -50,11 +50,16 @@ func (w *Workspace) ReadUpTo(path string, limit int) (diag.File, diag.List) {
 	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
 		return file, diag.List{notText(diag.File{Path: path, Text: string(text)})}
 	}
-	file.Text = unsafe.String(unsafe.SliceData(text), len(text))
-	if strings.IndexByte(file.Text, '\r') >= 0 {
-		file.Text = lineEnds.Replace(file.Text)
-	}
+	file.Text = UnixLines(unsafe.String(unsafe.SliceData(text), len(text)))
 	return file, nil
+}
+
+// UnixLines makes every line end \n.
+func UnixLines(text string) string {
+	if strings.IndexByte(text, '\r') < 0 {
+		return text
+	}
+	return lineEnds.Replace(text)
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

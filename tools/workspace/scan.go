@@ -106,6 +106,7 @@ func (s *scanner) list(dir string) (c contents) {
 	if err != nil {
 		s.Problems = append(s.Problems, diag.New(diag.UnreadableFile, diag.Location{File: dir}, "cannot read the folder: %v", errors.Unwrap(err)))
 	}
+	entries = s.overlay.amend(dir, entries)
 	c.sidecars = make(map[string]string, len(entries)/2)
 	for _, entry := range entries {
 		name := entry.Name()

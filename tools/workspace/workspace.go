@@ -30,8 +30,9 @@ type Workspace struct {
 	// HasConfig is false for a folder of models with no rocky.toml, which can be compiled but not run.
 	HasConfig bool
 
-	root   *os.File
-	rootFD int
+	overlay Overlay
+	root    *os.File
+	rootFD  int
 }
 
 // Place says where to look for a project.
@@ -41,6 +42,8 @@ type Place struct {
 	// Config names the rocky.toml. Otherwise it is searched for upward from Models, then from Dir.
 	Config string
 	Models string
+	// Overlay stands in for some of the project's files.
+	Overlay Overlay
 }
 
 // Open finds the project and reads its rocky.toml.
@@ -49,7 +52,7 @@ func Open(place Place, env config.Lookup) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{Root: filepath.Dir(configPath), HasConfig: found}
+	w := &Workspace{Root: filepath.Dir(configPath), HasConfig: found, overlay: place.Overlay}
 	if w.root, err = os.Open(w.Root); err != nil {
 		return nil, err
 	}
