@@ -309,7 +309,9 @@ func like(v any, items []any) any {
 }
 
 // Clone copies the lists and dicts of a value that holds no cycle, so that a template can change them.
+// The copy is plain throughout.
 func Clone(v any) any {
+	v = Plain(v)
 	switch v := v.(type) {
 	case *List:
 		items := slices.Clone(v.Items)
