@@ -5,6 +5,7 @@ import (
 
 	"rocky/artifacts"
 	"rocky/artifacts/diag"
+	"rocky/plan"
 	"rocky/resolve"
 	"rocky/typecheck"
 )
@@ -14,12 +15,21 @@ type Check struct {
 	SQL string
 	// Finding is what to report. The value ends its message.
 	Finding diag.Diagnostic
+	// Measured is set if the query always gives a row: a value, what it is held against, and 1 if the promise holds.
+	Measured bool
+	// Rows is a query for the rows that break the promise, where rows can.
+	Rows string
+	// Test is set for a check of a pipeline.
+	Test *plan.Test
 }
 
 // Code implements [artifacts.Value].
 func (k *Check) Code(c *artifacts.Codec) {
 	c.String(&k.SQL)
 	k.Finding.Fields(c)
+	c.Bool(&k.Measured)
+	c.String(&k.Rows)
+	artifacts.Optional(c, &k.Test, (*plan.Test).Code)
 }
 
 // Contract is a contract whose checks are still to be written, as they follow from the columns that were built.
@@ -37,9 +47,10 @@ func probe(relation string) string { return "SELECT * FROM " + relation + " WHER
 func (k *Contract) Fill(columns []resolve.Column, d Dialect) (broken diag.List, checks []Check) {
 	broken, promises := typecheck.CheckBuilt(k.File, columns, d.Syntax())
 	for _, promise := range promises {
+		rows := k.Relation + " WHERE " + d.Syntax().Quote(promise.Column) + " IS NULL"
 		checks = append(checks, Check{
-			countOf(k.Relation + " WHERE " + d.Syntax().Quote(promise.Column) + " IS NULL"),
-			diag.New(diag.ContractNullability, promise.Locate(), "the contract allows no NULL in %q; rows that have one: ", promise.Column),
+			SQL: countOf(rows), Rows: "SELECT * FROM " + rows,
+			Finding: diag.New(diag.ContractNullability, promise.Locate(), "the contract allows no NULL in %q; rows that have one: ", promise.Column),
 		})
 	}
 	return broken, checks

@@ -23,19 +23,18 @@ type Dialect interface {
 	// Replace returns what goes before a query to store it at the target, in place of one of the same kind.
 	Replace(target ident.Table, kind plan.Kind) string
 	Drop(target ident.Table, kind plan.Kind) string
-	// CreateLedger returns the statements that make the table of owned targets, unless it exists.
-	CreateLedger(catalog string) []string
-	// Claim records that a model owns its target.
-	Claim(target ident.Table, model string) string
 	// Stage returns what goes before a query to give it a name for the session, and that name.
 	Stage(model string) (prefix string, name ident.Table)
 	// Matches returns the condition that a value, as text, holds a match of a regular expression.
 	Matches(value, pattern string) string
 	// DaysAgo returns the time so many days before now.
 	DaysAgo(days int) string
+	// Age returns the whole seconds from a time to now. One with no zone is in UTC.
+	Age(time string) string
 	// Sample returns a query for the first rows of another.
 	Sample(query string, limit int) string
 	Increments
+	Ledger
 }
 
 // Binder is a [Dialect] whose warehouse binds views, grants and indexes to a relation and not to its name,
@@ -95,6 +94,11 @@ type Placement struct {
 // Step writes the statements of one step.
 func Step(in *Inputs) *Script {
 	work, d := in.Work, in.Dialect
+	if work.Drop {
+		script := &Script{Build: Statement{SQL: d.Drop(work.Target, work.Existing)}}
+		script.addLedger(work, d)
+		return script
+	}
 	script, prefix, rows := &Script{}, d.Replace(work.Target, work.Kind), work.Target
 	if work.Kind == plan.Nothing {
 		prefix, rows = d.Stage(work.Query.Main.Model)
@@ -110,7 +114,11 @@ func Step(in *Inputs) *Script {
 	}
 	script.Before = append(fillThis(work.Hooks.Before, work.Target, d.Syntax()), script.Before...)
 	script.Finish = fillThis(work.Hooks.After, work.Target, d.Syntax())
-	script.Build = Query(prefix+"\n", &work.Query, d.Syntax(), in.Body)
+	if work.Copy == (ident.Table{}) {
+		script.Build = Query(prefix+"\n", &work.Query, d.Syntax(), in.Body)
+	} else {
+		script.Build.SQL = prefix + "\nSELECT * FROM " + d.Syntax().QuoteTable(work.Copy)
+	}
 	if work.Increment != nil {
 		script.addIncrement(in)
 	}
@@ -123,19 +131,26 @@ func Step(in *Inputs) *Script {
 	for i := range work.Tests {
 		script.Checks = append(script.Checks, testCheck(&work.Tests[i], rows, d))
 	}
-	if work.Claim {
-		script.After = []string{d.Claim(work.Target, work.Query.Main.Model)}
-	}
 	for _, attached := range work.Reattach {
 		script.After = append(script.After, Attach(work.Target, work.Kind, attached, d.Syntax()))
 	}
+	script.addLedger(work, d)
+	return script
+}
+
+func (s *Script) addLedger(work *plan.Work, d Ledger) {
+	if work.Drop {
+		s.After = append(s.After, d.Release(work.Target))
+	}
+	if work.Claim != nil {
+		s.After = append(s.After, Own(work.Target, *work.Claim, work.Claimed, d)...)
+	}
 	if work.Forget {
-		script.After = append(script.After, d.Forget(work.Target))
+		s.After = append(s.After, d.Forget(work.Target))
 	}
 	if len(work.Records) > 0 {
-		script.After = append(script.After, d.Record(work.Target, work.Records)...)
+		s.After = append(s.After, d.Record(work.Target, work.Records)...)
 	}
-	return script
 }
 
 // Attach writes the statement that puts an index or a comment back on a relation.
@@ -158,7 +173,7 @@ func Setup(p *plan.Plan, d Dialect) (statements []string) {
 	ledgers, records := map[string]bool{}, map[string]bool{}
 	for i := range p.Steps {
 		step := &p.Steps[i]
-		if step.Claim && !ledgers[step.Target.Catalog] {
+		if step.Claim != nil && !step.Claimed && !ledgers[step.Target.Catalog] {
 			ledgers[step.Target.Catalog] = true
 			statements = append(statements, d.CreateLedger(step.Target.Catalog)...)
 		}

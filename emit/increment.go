@@ -29,12 +29,6 @@ type Increments interface {
 	AddColumn(table ident.Table, column, typ string) string
 	RetypeColumn(table ident.Table, column, typ string) string
 	DropColumn(table ident.Table, column string) string
-	// CreateRecords makes the table of [plan.Record], unless it exists. The ledger's schema does.
-	CreateRecords(catalog string) string
-	// Record returns the statements that store records of a target, in place of those of the same partitions.
-	Record(target ident.Table, records []plan.Record) []string
-	// Forget removes every record of a target.
-	Forget(target ident.Table) string
 }
 
 // Increment is the part of a script that adds batches to a table.
@@ -94,7 +88,12 @@ func (inc *Increment) Watermark(d Dialect) string {
 	if inc.Type != config.Incremental {
 		return ""
 	}
-	return "SELECT MAX(" + d.Syntax().QuoteWritten(inc.TimestampColumn) + ") FROM " + d.Syntax().QuoteTable(inc.Target) + " HAVING COUNT(*) > 0"
+	return Watermark(inc.Target, inc.TimestampColumn, d)
+}
+
+// Watermark is [Increment.Watermark] for any table.
+func Watermark(table ident.Table, column string, d Dialect) string {
+	return "SELECT MAX(" + d.Syntax().QuoteWritten(column) + ") FROM " + d.Syntax().QuoteTable(table) + " HAVING COUNT(*) > 0"
 }
 
 // Filter takes the value of [Increment.Watermark], nil for NULL, and returns the condition that a row is new.
@@ -128,21 +127,22 @@ func (inc *Increment) Guards(rows ident.Table, window plan.Window, d Dialect) (c
 	batch := syntax.QuoteTable(rows)
 	if len(inc.UniqueKey) > 0 {
 		finding := diag.New(diag.BadBatch, at, "several new rows have the same unique_key (%s); the first such keys: ", strings.Join(inc.UniqueKey, ", "))
-		checks = append(checks, Check{repeatedKeys(batch, syntax.QuoteAllWritten(inc.UniqueKey)), finding.WithHelp("return one row for each key, or add a column to unique_key")})
+		checks = append(checks, Check{SQL: repeatedKeys(batch, syntax.QuoteAllWritten(inc.UniqueKey)), Finding: finding.WithHelp("return one row for each key, or add a column to unique_key")})
 	}
 	if inc.IsPartitioned() {
 		finding := diag.New(diag.BadBatch, at, "the query must return only rows whose %q is from %s up to %s UTC; rows outside: ", inc.PartitionColumn(), window.Start, window.End)
+		outside := batch + " WHERE (" + inc.within(window, d) + ") IS NOT TRUE"
 		checks = append(checks, Check{
-			countOf(batch + " WHERE (" + inc.within(window, d) + ") IS NOT TRUE"),
-			finding.WithHelp("filter the rows with column >= " + parse.StartDate + " AND column < " + parse.EndDate),
+			SQL: countOf(outside), Rows: "SELECT * FROM " + outside,
+			Finding: finding.WithHelp("filter the rows with column >= " + parse.StartDate + " AND column < " + parse.EndDate),
 		})
 	}
 	if versions := inc.VersionColumns(); inc.Type == config.Snapshot && rows != inc.Target && !inc.DatesVersionsByRow() {
 		latest := "MAX(COALESCE(" + versions.To + ", " + versions.From + "))"
 		finding := diag.New(diag.BadBatch, at, "versions would overlap: the time of this run is %s UTC, and the snapshot has a change at ", window.Start)
 		checks = append(checks, Check{
-			"SELECT " + latest + " FROM " + syntax.QuoteTable(inc.Target) + " HAVING " + latest + " > " + timestamp(window.Start, syntax),
-			finding.WithHelp("check this machine's clock, or make the plan again"),
+			SQL:     "SELECT " + latest + " FROM " + syntax.QuoteTable(inc.Target) + " HAVING " + latest + " > " + timestamp(window.Start, syntax),
+			Finding: finding.WithHelp("check this machine's clock, or make the plan again"),
 		})
 	}
 	return checks

@@ -16,6 +16,7 @@ type testWriter struct {
 	*plan.Test
 	d      Dialect
 	rows   string // the relation under test, narrowed by the filter
+	table  string // the same, whole
 	other  string // where a relationships test looks
 	column string
 }
@@ -23,53 +24,74 @@ type testWriter struct {
 // testCheck writes a test. built names the rows of the step that runs it.
 func testCheck(test *plan.Test, built ident.Table, d Dialect) Check {
 	syntax := d.Syntax()
-	w := &testWriter{test, d, syntax.QuoteTable(cmp.Or(test.Of, built)), syntax.QuoteTable(cmp.Or(test.To, built)), syntax.QuoteWritten(test.Column)}
+	table := syntax.QuoteTable(cmp.Or(test.Of, built))
+	w := &testWriter{test, d, table, table, syntax.QuoteTable(cmp.Or(test.To, built)), syntax.QuoteWritten(test.Column)}
 	if test.Filter != "" {
 		w.rows = "(SELECT * FROM " + w.rows + " WHERE " + enclosed(test.Filter) + ")"
 	}
 	w.rows += " AS tested"
 
 	code, name := diag.TestFailed, "the "+test.Type+" test"
-	if test.Severity == "warning" {
+	if test.Severity == "warning" || test.Consequence != plan.Withhold {
 		code = diag.TestWarned
 	}
 	if test.Column != "" {
 		name += fmt.Sprintf(" of %q", test.Column)
 	}
-	query, measure := w.query()
-	return Check{query, diag.New(code, test.At, "%s failed; %s: ", name, measure)}
+	if test.Name != "" {
+		name = fmt.Sprintf("the check %q", test.Name)
+	}
+	check, measure := w.check()
+	if check.Finding = diag.New(code, test.At, "%s failed; %s: ", name, measure); test.Name != "" {
+		check.Test = test
+	}
+	return check
 }
 
 // enclosed keeps the user's SQL apart from ours, even if it ends in a comment.
 func enclosed(expression string) string { return "(" + expression + "\n)" }
 
-// query also returns what the query's value is, in words.
-func (w *testWriter) query() (query, measure string) {
+// check also returns what the query's value is, in words.
+func (w *testWriter) check() (_ Check, measure string) {
 	switch w.Type {
 	case "unique":
 		return w.repeats(w.column, " WHERE "+w.column+" IS NOT NULL"), "values that repeat"
 	case "unique_expr":
 		return w.repeats(enclosed(w.KeyExpr), ""), "keys that repeat"
 	case "composite":
-		keys := make([]string, len(w.Columns))
-		for i, name := range w.Columns {
-			keys[i] = w.d.Syntax().QuoteWritten(name)
-		}
-		return w.repeats(strings.Join(keys, ", "), ""), "keys that repeat"
+		return w.repeats(strings.Join(w.d.Syntax().QuoteAllWritten(w.Columns), ", "), ""), "keys that repeat"
 	case "row_count_range":
-		return fmt.Sprintf("SELECT COUNT(*) FROM %s HAVING %s", w.rows, w.outOfRange("COUNT(*)")), "the row count"
+		check := Check{SQL: fmt.Sprintf("SELECT COUNT(*) FROM %s HAVING %s", w.rows, w.outOfRange("COUNT(*)"))}
+		if w.Min == "" {
+			check.Rows = "SELECT * FROM " + w.rows
+		}
+		return check, "the row count"
 	case "aggregate":
 		value := strings.ToUpper(w.Op) + "(" + w.column + ")"
 		if w.Column == "" {
 			value = "COUNT(*)"
 		}
-		return fmt.Sprintf("SELECT %[1]s FROM %[2]s HAVING (%[1]s %[3]s %[4]s) IS NOT TRUE", value, w.rows, w.Operator(), w.literal(w.Value)), "the " + w.Op
+		return Check{SQL: fmt.Sprintf("SELECT %[1]s FROM %[2]s HAVING (%[1]s %[3]s %[4]s) IS NOT TRUE", value, w.rows, w.Operator(), w.literal(w.Value))}, "the " + w.Op
+	case config.RowCountCheck, config.FreshnessCheck, config.NullRateCheck, config.CustomCheck, config.OverlapCheck:
+		return w.measure()
 	}
-	return countOf(w.rows + " WHERE " + w.violation()), "rows that break it"
+	failing := w.rows + " WHERE " + w.violation()
+	return Check{SQL: countOf(failing), Rows: "SELECT * FROM " + failing}, "rows that break it"
 }
 
-func (w *testWriter) repeats(keys, where string) string {
-	return countOf(fmt.Sprintf("(SELECT 1 AS one FROM %s%s GROUP BY %s HAVING COUNT(*) > 1) AS repeats", w.rows, where, keys))
+func (w *testWriter) repeats(keys, where string) Check {
+	groups := " FROM " + w.rows + where + " GROUP BY " + keys + " HAVING COUNT(*) > 1"
+	return Check{SQL: countOf("(SELECT 1 AS one" + groups + ") AS repeats"), Rows: "SELECT " + keys + ", COUNT(*) AS times" + groups}
+}
+
+// Violation returns the condition that a row fails a test which judges each row alone. It is never NULL.
+func Violation(test config.Test, d Dialect) string {
+	w := &testWriter{Test: &plan.Test{Test: test}, d: d, column: d.Syntax().QuoteWritten(test.Column)}
+	condition := "(" + w.violation() + ")"
+	if test.Filter != "" {
+		condition = enclosed(test.Filter) + " AND " + condition
+	}
+	return "CASE WHEN " + condition + " THEN 1 ELSE 0 END = 1"
 }
 
 // violation returns the condition of a row that fails. A NULL fails only not_null.

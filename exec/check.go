@@ -9,39 +9,81 @@ import (
 	"rocky/exec/adapter"
 )
 
-// runChecks judges the rows that a step has built and not yet committed.
-// A check that cannot run is an error whatever its severity, since it has shown nothing.
-func runChecks(ctx context.Context, session adapter.Session, script *emit.Script, d emit.Dialect) (found diag.List) {
+// Verdict is what one check found.
+type Verdict struct {
+	*emit.Check
+	Holds bool
+	// Value and Reference are what it measured. Only a check that is Measured has them when it holds.
+	Value, Reference string
+	// Rows is the first of those that break it.
+	Rows *adapter.Rows
+}
+
+// rowsKept is the most failing rows that a verdict has.
+const rowsKept = 20
+
+// Judge runs one check.
+func Judge(ctx context.Context, session adapter.Session, check *emit.Check, d emit.Dialect) (Verdict, error) {
+	verdict := Verdict{Check: check, Holds: true}
+	found, err := session.Query(ctx, check.SQL)
+	if err != nil || len(found.Values) == 0 {
+		return verdict, err
+	}
+	row := found.Values[0]
+	if verdict.Holds, verdict.Value = false, adapter.Text(row[0]); check.Measured {
+		verdict.Reference, verdict.Holds = adapter.Text(row[1]), adapter.Text(row[2]) == "1"
+	}
+	if !verdict.Holds && check.Rows != "" {
+		verdict.Rows, err = session.Query(ctx, d.Sample(check.Rows, rowsKept))
+	}
+	return verdict, err
+}
+
+// Broken returns the finding of a check that does not hold.
+func (v *Verdict) Broken() diag.Diagnostic {
+	finding := v.Finding
+	if finding.Message += v.Value; v.Measured {
+		finding.Message += ", against " + v.Reference
+	}
+	return finding
+}
+
+// check judges the rows that a step has built and not yet committed.
+func (s *step) check(ctx context.Context) error {
 	var checks []emit.Check
-	if contract := &script.Contract; contract.File.Path != "" {
-		built, err := session.Query(ctx, contract.Probe())
+	if contract := &s.script.Contract; contract.File.Path != "" {
+		built, err := s.session.Query(ctx, contract.Probe())
 		if err != nil {
-			return diag.List{cannotCheck(diag.Location{File: contract.File.Path}, err)}
+			return s.cannotCheck(diag.Location{File: contract.File.Path}, err)
 		}
-		found, checks = contract.Fill(built.Columns, d)
+		var broken diag.List
+		broken, checks = contract.Fill(built.Columns, s.dialect)
+		s.Findings = append(s.Findings, broken...)
 	}
-	return append(found, judge(ctx, session, slices.Concat(checks, script.Checks))...)
+	return s.judge(ctx, slices.Concat(checks, s.script.Checks))
 }
 
-func judge(ctx context.Context, session adapter.Session, checks []emit.Check) (found diag.List) {
-	for _, check := range checks {
-		rows, err := session.Query(ctx, check.SQL)
+// judge returns an error if the step must be undone.
+func (s *step) judge(ctx context.Context, checks []emit.Check) error {
+	var found diag.List
+	for i := range checks {
+		verdict, err := Judge(ctx, s.session, &checks[i], s.dialect)
 		if err != nil { // it may have ended the transaction
-			return append(found, cannotCheck(check.Finding.At, err))
+			s.Findings = append(s.Findings, found...)
+			return s.cannotCheck(checks[i].Finding.At, err)
 		}
-		if len(rows.Values) == 0 {
-			continue
+		if !verdict.Holds {
+			found = append(found, verdict.Broken())
 		}
-		value := "NULL"
-		if text := rows.Values[0][0]; text != nil {
-			value = *text
+		if !verdict.Holds || verdict.Test != nil {
+			s.Verdicts = append(s.Verdicts, verdict)
 		}
-		check.Finding.Message += value
-		found = append(found, check.Finding)
 	}
-	return found
+	return s.find(found)
 }
 
-func cannotCheck(at diag.Location, err error) diag.Diagnostic {
-	return diag.New(diag.BuildFailed, at, "the check could not run: %v", err)
+// cannotCheck makes an error of a check that cannot run, whatever its severity, since it has shown nothing.
+func (s *step) cannotCheck(at diag.Location, err error) error {
+	s.Findings = append(s.Findings, diag.New(diag.BuildFailed, at, "the check could not run: %v", err))
+	return unplaced(err)
 }

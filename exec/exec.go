@@ -9,12 +9,14 @@ package exec
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
 	"rocky/artifacts/diag"
 	"rocky/emit"
 	"rocky/exec/adapter"
+	"rocky/parse/config"
 	"rocky/plan"
 )
 
@@ -28,6 +30,12 @@ type Job struct {
 	Parallel int
 	// FailFast starts no step after one has failed.
 	FailFast bool
+	// AbortPercent, unless it is 0, starts none once more than that share of them has failed.
+	AbortPercent int
+	Resilience   config.Resilience
+	Once         Once
+	// Kept, if set, says whether an earlier run has done a step's work.
+	Kept func(step int) bool
 	// Admit, if set, is asked before each step. One that it turns away is skipped. Ended is called after each that
 	// was built or failed, before those that wait for it start. Both are called from the step's goroutine.
 	Admit func(step int) bool
@@ -44,9 +52,10 @@ const (
 	Skipped Status = iota // it was never started, or was interrupted and undone
 	Built
 	Failed
+	Kept // an earlier run did its work
 )
 
-func (s Status) String() string { return [...]string{"skipped", "built", "failed"}[s] }
+func (s Status) String() string { return [...]string{"skipped", "built", "failed", "kept"}[s] }
 
 // Outcome is what became of one step.
 type Outcome struct {
@@ -57,46 +66,54 @@ type Outcome struct {
 	Err      error // an [adapter.StatementError] has an offset only if it is in the script's Build
 	// Findings is what the step's checks found. An error among them is why it failed.
 	Findings diag.List
+	// Verdicts has those checks that failed, and all of a pipeline's.
+	Verdicts []Verdict
+	Attempts []Attempt
 }
 
 // Run returns an outcome for each step. An error with no outcomes means that no step was started.
 func Run(ctx context.Context, warehouse adapter.Warehouse, job *Job) (outcomes []Outcome, err error) {
-	sessions := make([]adapter.Session, max(1, min(job.Parallel, len(job.Scripts))))
-	for i := range sessions {
-		if sessions[i], err = warehouse.Session(ctx); err != nil {
+	workers, retrier := make([]worker, max(1, min(job.Parallel, len(job.Scripts)))), &retrier{Resilience: job.Resilience}
+	for i := range workers {
+		w := &workers[i]
+		w.Job, w.warehouse, w.retrier = job, warehouse, retrier
+		if w.session, err = warehouse.Session(ctx); err != nil {
 			return nil, err
 		}
-		defer sessions[i].Close() //nolint:errcheck // all work is committed or undone by then
+		defer func() { _ = w.session.Close() }() // all work is committed or undone by then
 	}
-	if err := sessions[0].Transact(ctx, func() error { return execAll(ctx, sessions[0], job.Setup) }); err != nil {
+	if err := ExecTogether(ctx, workers[0].session, slices.Concat(job.Setup, job.Once.setup(job.Plan, job.Dialect))); err != nil {
 		return nil, fmt.Errorf("preparing the warehouse: %w", err)
 	}
 
 	outcomes = make([]Outcome, len(job.Scripts))
 	start, finished := make(chan int), make(chan int)
-	var workers sync.WaitGroup
-	for _, session := range sessions {
-		workers.Go(func() {
+	var working sync.WaitGroup
+	for i := range workers {
+		working.Go(func() {
 			for step := range start {
-				if job.Admit == nil || job.Admit(step) {
-					outcomes[step] = runStep(ctx, session, job.Scripts[step], job.Dialect)
-				}
-				if job.Ended != nil && outcomes[step].Status != Skipped {
-					job.Ended(step, &outcomes[step])
-				}
+				outcomes[step] = workers[i].perform(ctx, step)
 				finished <- step
 			}
 		})
 	}
 	dispatch(ctx, job, outcomes, start, finished)
 	close(start)
-	workers.Wait()
-	if after := job.Plan.Hooks.After; after != nil && ctx.Err() == nil {
-		if err := sessions[0].Transact(ctx, func() error { return execAll(ctx, sessions[0], after) }); err != nil {
-			return outcomes, fmt.Errorf("a hook after the pipeline failed: %w", err)
-		}
+	if working.Wait(); ctx.Err() != nil {
+		return outcomes, nil
+	}
+	if err := ExecTogether(ctx, workers[0].session, job.Plan.Hooks.After); err != nil {
+		return outcomes, fmt.Errorf("a hook after the pipeline failed: %w", err)
 	}
 	return outcomes, nil
+}
+
+// ExecTogether runs some statements in one transaction.
+func ExecTogether(ctx context.Context, session adapter.Session, statements []string) error {
+	if len(statements) == 0 {
+		return nil
+	}
+	return session.Transact(ctx, func() error { return execAll(ctx, session, statements) })
 }
 
 // dispatch starts each step once all that it waits for are built.
@@ -112,7 +129,7 @@ func dispatch(ctx context.Context, job *Job, outcomes []Outcome, start chan<- in
 			ready = append(ready, i)
 		}
 	}
-	for running, stopped := 0, false; ; {
+	for running, failed, stopped := 0, 0, false; ; {
 		var offer chan<- int // nil, and so never chosen, while nothing can start
 		var next int
 		if len(ready) > 0 && !stopped && ctx.Err() == nil {
@@ -128,8 +145,9 @@ func dispatch(ctx context.Context, job *Job, outcomes []Outcome, start chan<- in
 			if job.Done != nil {
 				job.Done(step, &outcomes[step])
 			}
-			if outcomes[step].Status != Built {
-				stopped = stopped || job.FailFast
+			if status := outcomes[step].Status; status != Built && status != Kept {
+				failed++
+				stopped = stopped || job.FailFast || job.AbortPercent > 0 && 100*failed > job.AbortPercent*len(steps)
 				continue
 			}
 			for _, follower := range followers[step] {

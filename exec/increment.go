@@ -18,7 +18,7 @@ func (s *step) accumulate(ctx context.Context) (err error) {
 		if s.Rows, err = build(ctx, s.session, s.script); err != nil {
 			return err
 		}
-		if err := s.find(judge(ctx, s.session, inc.Guards(inc.Target, windows[0], s.dialect))); err != nil {
+		if err := s.judge(ctx, inc.Guards(inc.Target, windows[0], s.dialect)); err != nil {
 			return err
 		}
 		windows = windows[1:]
@@ -73,7 +73,7 @@ func (s *step) store(ctx context.Context, window plan.Window) error {
 	if err := s.find(found); err != nil {
 		return err
 	}
-	if err := s.find(judge(ctx, s.session, inc.Guards(inc.Staged, window, s.dialect))); err != nil {
+	if err := s.judge(ctx, inc.Guards(inc.Staged, window, s.dialect)); err != nil {
 		return err
 	}
 	write := inc.Write(columns, window, s.dialect)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"time"
 
 	"rocky/artifacts/diag"
 	"rocky/emit"
@@ -18,24 +17,16 @@ type step struct {
 	session adapter.Session
 	script  *emit.Script
 	dialect emit.Dialect
+	// mark says, with the commit, which run made it.
+	mark []string
 }
 
-func runStep(ctx context.Context, session adapter.Session, script *emit.Script, d emit.Dialect) Outcome {
-	s := step{Outcome{Status: Built, Started: time.Now()}, session, script, d}
-	transact := func() error { return session.Transact(ctx, func() error { return s.run(ctx) }) }
-	if inc := script.Increment; inc != nil && inc.IsPartitioned() {
-		s.Err = InUTC(ctx, session, d, transact)
-	} else {
-		s.Err = transact()
+func (s *step) transact(ctx context.Context) error {
+	transact := func() error { return s.session.Transact(ctx, func() error { return s.run(ctx) }) }
+	if inc := s.script.Increment; inc != nil && inc.IsPartitioned() {
+		return InUTC(ctx, s.session, s.dialect, transact)
 	}
-	s.Duration = time.Since(s.Started)
-	switch {
-	case s.Err != nil && ctx.Err() != nil:
-		s.Status, s.Err, s.Findings = Skipped, nil, nil
-	case s.Err != nil:
-		s.Status = Failed
-	}
-	return s.Outcome
+	return transact()
 }
 
 func (s *step) run(ctx context.Context) (err error) {
@@ -53,10 +44,10 @@ func (s *step) run(ctx context.Context) (err error) {
 	if err = execAll(ctx, s.session, s.script.Finish); err != nil {
 		return err
 	}
-	if err = s.find(runChecks(ctx, s.session, s.script, s.dialect)); err != nil {
+	if err = s.check(ctx); err != nil {
 		return err
 	}
-	return execAll(ctx, s.session, s.script.After)
+	return execAll(ctx, s.session, slices.Concat(s.script.After, s.mark))
 }
 
 // find keeps each finding once, and returns an error if the step must be undone.

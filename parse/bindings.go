@@ -41,8 +41,10 @@ func Mentioned(source, sidecar diag.File, variables Variables) (bindings Binding
 			bindings = append(bindings, Binding{kind, name, value, set})
 		}
 	}
-	for _, rest, found := strings.Cut(source.Text, markerOpener); found; _, rest, found = strings.Cut(rest, markerOpener) {
-		add(RunVariable, markerName(rest))
+	for _, text := range [...]string{source.Text, sidecar.Text} {
+		for _, rest, found := strings.Cut(text, markerOpener); found; _, rest, found = strings.Cut(rest, markerOpener) {
+			add(RunVariable, markerName(rest))
+		}
 	}
 	front, _ := frontMatter(source)
 	for _, text := range [...]string{sidecar.Text, front.Text()} {

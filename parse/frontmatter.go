@@ -49,3 +49,14 @@ func splitConfig(in *Inputs, body *Body) (config.Document, diag.List) {
 	body.rewrite(body.SQL[queryStart:], diag.SourceMap{{From: diag.SpanOf(queryStart, len(body.SQL)), Copied: true}})
 	return document, nil
 }
+
+// QueryTest takes the front matter from a file of tests/. The query keeps its lines.
+func QueryTest(file diag.File) (query diag.File, warns bool, problems diag.List) {
+	body := &Body{SQL: file.Text}
+	document, problems := splitConfig(&Inputs{Source: file}, body)
+	if problems == nil {
+		warns, problems = config.ParseQueryTest(document)
+	}
+	file.Text = strings.Repeat("\n", strings.Count(file.Text[:len(file.Text)-len(body.SQL)], "\n")) + body.SQL
+	return file, warns, problems
+}

@@ -18,6 +18,7 @@ type Model struct {
 	Variables []string // those that its SQL reads
 	HasTests  bool
 	Hooks     *config.Statements // nil if it has none
+	Skip      SkipRule
 	// Misconfigured is set if its config has a mistake, so that its name and target are only guesses.
 	Misconfigured bool
 
@@ -38,6 +39,25 @@ type Interface struct {
 	Reads      []ident.Path // each relation that it names, once
 	Scans      []Scan       // those of the reads that may be of local files
 	DependsOn  []string
+}
+
+// SkipRule is what a model's config tells --skip-unchanged.
+type SkipRule uint8
+
+// The rules. With none, the query decides.
+const (
+	NeverSkip SkipRule = iota + 1
+	Deterministic
+)
+
+func skipRule(skip config.Skip) SkipRule {
+	switch {
+	case skip.Eligible != nil && !*skip.Eligible, skip.Deterministic != nil && !*skip.Deterministic:
+		return NeverSkip
+	case skip.Deterministic != nil:
+		return Deterministic
+	}
+	return 0
 }
 
 // Tag is one of a model's [tags].
@@ -77,6 +97,7 @@ func (m *Model) Code(c *artifacts.Codec) {
 	artifacts.Optional(c, &m.Freshness, (*config.Freshness).Code)
 	c.Strings(&m.Variables)
 	c.Bool(&m.HasTests)
+	artifacts.Int(c, &m.Skip)
 	artifacts.Optional(c, &m.Hooks, (*config.Statements).Code)
 	c.Bool(&m.Misconfigured)
 	m.Diagnostics.Code(c)

@@ -28,8 +28,7 @@ type Settings struct {
 	Dialect *dialect.Dialect
 	// Catalog and Schema are where the warehouse puts and finds a table that names neither.
 	Catalog, Schema string
-	// EnvSchema is the environment's schema setting.
-	EnvSchema string
+	Placement       config.Placement
 }
 
 // Hash implements [artifacts.Inputs].
@@ -37,7 +36,7 @@ func (s *Settings) Hash(h *artifacts.Hasher) {
 	h.String("dialect", s.Dialect.Name)
 	h.String("catalog", s.Catalog)
 	h.String("schema", s.Schema)
-	h.String("env", s.EnvSchema)
+	h.Value("env", &s.Placement)
 }
 
 // Inputs holds everything that [Parse] may read.
@@ -86,6 +85,7 @@ func Parse(in *Inputs) (*Model, *Body, *Notes) {
 	if body.Broken = len(in.Unreadable)+len(problems) > 0; !body.Broken {
 		m.parseBody(in, settings, body)
 	}
+	m.fillHooks(in, document)
 	m.InterfaceDigest = artifacts.DigestOf(&m.Interface)
 	return m, body, newNotes(document, settings)
 }
@@ -105,13 +105,14 @@ func newModel(in *Inputs, settings *config.Model) *Model {
 			DependsOn: settings.DependsOn,
 			Target: ident.Table{
 				Catalog: stored(cmp.Or(settings.Target.Catalog, in.Settings.Catalog)),
-				Schema:  stored(config.RouteSchema(in.Settings.EnvSchema, home)),
+				Schema:  stored(in.Settings.Placement.Place(home)),
 				Name:    stored(cmp.Or(settings.Target.Table, name)),
 			},
 		},
 		Freshness: settings.Freshness,
 		HasTests:  len(settings.Tests) > 0,
 		Hooks:     settings.Hooks,
+		Skip:      skipRule(settings.Skip),
 	}
 	if home = stored(home); home != m.Target.Schema {
 		m.HomeSchema = home
@@ -135,6 +136,24 @@ func (m *Model) checkNames(document config.Document) {
 		m.Diagnostics = append(m.Diagnostics, problem.WithHelp("a name holds no slash or control character, and starts with no dot"))
 	} else if target := m.Target.String(); strings.ContainsFunc(target, unicode.IsControl) {
 		m.Diagnostics = append(m.Diagnostics, diag.New(diag.BadConfig, locate("target"), "the target %q holds a control character", target))
+	}
+}
+
+// fillHooks gives each @var in the model's hooks its value.
+func (m *Model) fillHooks(in *Inputs, document config.Document) {
+	if m.Hooks == nil {
+		return
+	}
+	for _, statements := range [][]string{m.Hooks.Before, m.Hooks.After} {
+		for i, statement := range statements {
+			filled := substitute(statement, sql.Options{Dialect: in.Settings.Dialect, Placeholders: true}, in.Bindings.lookup(RunVariable))
+			if m.Variables = append(m.Variables, filled.names...); filled.Map != nil {
+				statements[i] = string(filled.Text)
+			}
+			for _, problem := range filled.problems {
+				m.Diagnostics = append(m.Diagnostics, problem.At(document.Locate("hooks")))
+			}
+		}
 	}
 }
 

@@ -3,117 +3,16 @@ package plan
 import (
 	"fmt"
 	"slices"
-	"time"
 
-	"rocky/artifacts"
 	"rocky/artifacts/diag"
 	"rocky/parse"
 	"rocky/parse/config"
 	"rocky/parse/ident"
 	"rocky/resolve"
-	"rocky/typecheck"
 )
 
-// Compiled is a project after the stages up to lint.
-type Compiled struct {
-	Models   []*parse.Model
-	Graph    *resolve.Graph
-	GraphKey artifacts.Key
-	Settings *parse.Settings
-}
-
-// Inputs holds everything that [Build] may read.
-type Inputs struct {
-	Compiled
-	Selected Selection
-	// State is nil for a plan that is only printed. Such a plan assumes an empty warehouse.
-	State *State
-	// Contracts holds the contracts by model, and Notes loads a model's tests. A printed plan reads neither.
-	Contracts map[int32]diag.File
-	Notes     func(model int32) *parse.Notes
-	// Body and Schema are loaded only for incremental models, and for what is inlined in them.
-	Body   func(model int32) *parse.Body
-	Schema func(model int32) *typecheck.Schema
-	Options
-}
-
-// Rules is what a project's pipelines ask of every plan.
-type Rules struct {
-	CreateSchemas bool
-	Hooks         config.Statements
-}
-
-// Code implements [artifacts.Value].
-func (r *Rules) Code(c *artifacts.Codec) {
-	c.Bool(&r.CreateSchemas)
-	r.Hooks.Code(c)
-}
-
-// Options holds the choices of the user.
-type Options struct {
-	Rules
-	// Adopt allows a model to replace a table that no run of ours built.
-	Adopt bool
-	// SkipTests allows a model to be published without its tests.
-	SkipTests bool
-	// FullRefresh allows models to discard the rows of earlier runs, and makes incremental ones do so.
-	FullRefresh bool
-	Partitions  Partitions
-	// Now is the time of the run. Only snapshots and models with partitions need it.
-	Now time.Time
-}
-
-// Code implements [artifacts.Value].
-func (o *Options) Code(c *artifacts.Codec) {
-	o.Rules.Code(c)
-	c.Bool(&o.Adopt)
-	c.Bool(&o.SkipTests)
-	c.Bool(&o.FullRefresh)
-	o.Partitions.Code(c)
-	now := o.Now.UnixMicro()
-	if artifacts.Int(c, &now); c.Decoding() {
-		o.Now = time.UnixMicro(now).UTC()
-	}
-}
-
-// Hash implements [artifacts.Inputs].
-func (in *Inputs) Hash(h *artifacts.Hasher) {
-	options := in.Options
-	options.Now = time.Time{} // unless a model needs it
-	h.Digest("graph", artifacts.Digest(in.GraphKey))
-	for i, m := range in.Models {
-		h.Digest("", m.Body)
-		h.Bool("", in.Selected[i])
-		if m.HasTests {
-			h.Digest("tests", m.Notes)
-		}
-		if m.Hooks != nil {
-			h.Value("hooks", m.Hooks)
-		}
-		if m.Options != nil && in.Selected[i] {
-			h.Value("strategy", m.Options)
-			h.Value("schema", in.Schema(int32(i)))
-			if needsTime(m) {
-				options.Now = in.Now
-			}
-		}
-		if contract, has := in.Contracts[int32(i)]; has {
-			h.Value("contract", &contract)
-		}
-	}
-	if in.State != nil {
-		h.Value("state", in.State)
-		if slices.ContainsFunc(in.State.Relations, func(e Existing) bool { return e.Attached != nil }) {
-			for model := range in.Selected.All() {
-				h.Value("schema", in.Schema(model))
-			}
-		}
-	}
-	h.Value("options", &options)
-}
-
 type planner struct {
-	*Inputs
+	Inputs
 	plan     Plan
 	fold     ident.Case
 	existing map[ident.Table]Existing
@@ -121,8 +20,10 @@ type planner struct {
 	// waits holds, for each model, the steps that stand between the start of the run and its rows.
 	waits    [][]int32
 	progress []progress
-	// stepped is the models that get a step.
-	stepped Selection
+	// used is the selected models and those inlined in them, and stepped is those that get a step.
+	used, stepped Selection
+	// versions is nil unless the run skips what is unchanged.
+	versions []version
 	// postponed holds, by model, other models' tests that must wait for its rows.
 	postponed map[int32][]postponedTest
 	named     map[string]int32
@@ -139,7 +40,7 @@ const (
 )
 
 func newPlanner(in *Inputs) *planner {
-	p := &planner{Inputs: in, fold: in.Settings.Dialect.Case, existing: map[ident.Table]Existing{}, schemas: map[ident.Table]bool{}}
+	p := &planner{Inputs: *in, fold: in.Settings.Dialect.Case, existing: map[ident.Table]Existing{}, schemas: map[ident.Table]bool{}}
 	p.schemas[p.fold.TableKey(ident.Table{Catalog: in.Settings.Catalog, Schema: in.Settings.Schema})] = true
 	if in.State != nil {
 		for _, relation := range in.State.Relations {
@@ -156,21 +57,25 @@ func newPlanner(in *Inputs) *planner {
 func Build(in *Inputs) *Plan {
 	p := newPlanner(in)
 	p.waits, p.progress, p.postponed = make([][]int32, len(in.Models)), make([]progress, len(in.Models)), map[int32][]postponedTest{}
-	p.chooseSteps()
+	p.route()
+	if p.chooseSteps(); in.SkipUnchanged && in.State != nil {
+		p.skipUnchanged()
+	}
 	for _, layer := range in.Graph.Layers {
 		for _, model := range layer {
 			p.visit(model)
 		}
 	}
 	p.refuseIdleFlags()
-	p.plan.Hooks = in.Hooks
+	p.plan.Hooks = p.Hooks
 	return &p.plan
 }
 
 // chooseSteps picks the selected models that are stored, and the ephemeral ones that are used and have checks.
 func (p *planner) chooseSteps() {
 	p.stepped = make(Selection, len(p.Models))
-	used := slices.Clone(p.Selected)
+	p.used = slices.Clone(p.Selected)
+	used := p.used
 	for _, layer := range slices.Backward(p.Graph.Layers) {
 		for _, model := range layer {
 			p.stepped[model] = used[model] && (!p.Models[model].IsEphemeral() || p.isChecked(model))
@@ -245,7 +150,7 @@ func (p *planner) addStep(model int32, tests []Test) {
 func (p *planner) store(model int32, step *Step) {
 	m := p.Models[model]
 	existing := p.existing[p.fold.TableKey(m.Target)]
-	step.Kind, step.Existing, step.Claim = Table, existing.Kind, p.State != nil && !existing.Owned
+	step.Kind, step.Existing = Table, existing.Kind
 	if m.Strategy == config.View {
 		step.Kind = View
 	}
@@ -254,10 +159,14 @@ func (p *planner) store(model int32, step *Step) {
 		step.Reason = "it does not exist yet"
 	case existing.Kind != step.Kind:
 		step.Reason = fmt.Sprintf("it is a %s, and must become a %s", existing.Kind, step.Kind)
+	case p.versions != nil:
+		step.Reason = p.versions[model].changed
 	default:
 		step.Reason = "it is rebuilt on every run"
 	}
 	switch {
+	case p.Route.Promote:
+		p.promote(m, existing, step)
 	case config.IsIncremental(m.Strategy):
 		p.accumulate(model, existing, step)
 	case m.Strategy != config.FullRefresh && m.Strategy != config.View:
@@ -268,11 +177,23 @@ func (p *planner) store(model int32, step *Step) {
 	if limit := p.Settings.Dialect.NameLimit; limit > 0 && max(len(m.Target.Schema), len(m.Target.Name)) > limit {
 		p.refuse(m, diag.Unsupported, "give it a shorter name under [target]", "%q writes %s, and the warehouse would cut that name to %d bytes", m.Name, m.Target, limit)
 	}
+	p.claim(model, existing, step)
 	p.reattach(model, existing, step)
 	p.needSchema(m)
 	if existing.Kind != Nothing && !existing.Owned && !p.Adopt {
 		p.refuse(m, diag.ForeignTarget, "give the model another target, or pass --adopt once to replace it",
 			"%q would replace the %s %s, which rocky did not build", m.Name, existing.Kind, existing.Name)
+	}
+}
+
+// claim keeps the warehouse's record true. A build whose inputs are not known clears those of the last.
+func (p *planner) claim(model int32, existing Existing, step *Step) {
+	claim := Claim{Model: p.Models[model].Name, Environment: p.Environment}
+	if p.versions != nil {
+		claim.Inputs, claim.Version = p.versions[model].Inputs, p.versions[model].Version
+	}
+	if p.State != nil && (!existing.Owned || existing.Claim != claim) {
+		step.Claim, step.Claimed = &claim, existing.Owned
 	}
 }
 

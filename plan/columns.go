@@ -37,6 +37,14 @@ func (c ColumnChange) String() string {
 	return fmt.Sprintf("the column %q was %s and is %s", c.Name, c.From, c.To)
 }
 
+// Code implements [artifacts.Value].
+func (c *ColumnChange) Code(codec *artifacts.Codec) {
+	artifacts.Int(codec, &c.Kind)
+	for _, text := range []*string{&c.Name, &c.From, &c.To} {
+		codec.String(text)
+	}
+}
+
 // CompareColumns matches columns by name. A wanted column with no type fits any.
 func CompareColumns(stored, wanted []resolve.Column, fold ident.Case) (changes []ColumnChange) {
 	stored = slices.Clone(stored)

@@ -70,13 +70,16 @@ func (p *planner) accumulate(model int32, existing Existing, step *Step) {
 // guardRefresh refuses to discard rows that no query can give again.
 func (p *planner) guardRefresh(model int32, existing Existing) {
 	m := p.Models[model]
-	if m.Strategy == config.Snapshot && slices.ContainsFunc(existing.Records, func(r Record) bool { return r.Strategy == config.Snapshot }) {
-		p.refuse(m, diag.WouldLoseRows, fmt.Sprintf("leave it out with --exclude %s; to start its history again, drop the table", m.Name),
-			"a full refresh would erase the history in the snapshot %q", m.Name)
-	}
-	if !existing.Owned && p.readsItself(model) {
+	if p.guardHistory(m, existing); !existing.Owned && p.readsItself(model) {
 		p.refuse(m, diag.ReadsOwnTarget, "give the model another target, or adopt the table without --full-refresh",
 			"%q would replace %s, which it reads and rocky did not build", m.Name, m.Target)
+	}
+}
+
+func (p *planner) guardHistory(m *parse.Model, existing Existing) {
+	if m.Strategy == config.Snapshot && slices.ContainsFunc(existing.Records, func(r Record) bool { return r.Strategy == config.Snapshot }) {
+		p.refuse(m, diag.WouldLoseRows, fmt.Sprintf("leave it out with --exclude %s; to start its history again, drop the table", m.Name),
+			"replacing its table would erase the history in the snapshot %q", m.Name)
 	}
 }
 
@@ -125,13 +128,27 @@ func (p *planner) columns(model int32) (columns []resolve.Column, complete bool)
 	return columns, !schema.Open
 }
 
+// Drift returns a step for each selected model whose table exists, with only its target and how its columns would change.
+func Drift(in *Inputs) (steps []Step) {
+	p := newPlanner(in)
+	for model := range p.Selected.All() {
+		m := p.Models[model]
+		if existing := p.existing[p.fold.TableKey(m.Target)]; existing.Kind == Table && !m.IsEphemeral() {
+			step := Step{Strategy: m.Strategy, Work: Work{Target: m.Target}}
+			p.compareColumns(model, existing, &step)
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
 // compareColumns says in the plan what the step will meet. The step itself decides, on the columns that were built.
 func (p *planner) compareColumns(model int32, existing Existing, step *Step) {
 	columns, complete := p.columns(model)
 	var changes []string
 	for _, change := range CompareColumns(existing.Columns, columns, p.fold) {
 		if len(existing.Columns) > 0 && (complete || change.Kind != Removed) {
-			changes = append(changes, change.String())
+			step.Changes, changes = append(step.Changes, change), append(changes, change.String())
 		}
 	}
 	if changes != nil {

@@ -9,25 +9,34 @@ import (
 	"rocky/parse/config"
 )
 
-// logic returns a hash of what decides a model's rows: its tokens, those of the models inlined in it,
-// and the keys of its strategy. Warehouses keep it, so it must not depend on the version of the tool.
+// hashed is text on its way to a hash that warehouses keep, and that so must not depend on the version of the tool.
+type hashed []byte
+
+func (h *hashed) add(words ...string) {
+	for _, word := range words {
+		*h = append(append(*h, word...), 0)
+	}
+	*h = append(*h, 0)
+}
+
+// addValue is for a hash whose change costs no more than one build.
+func (h *hashed) addValue(v artifacts.Value) { *h = artifacts.Append(*h, v) }
+
+func (h *hashed) sum() string { return artifacts.Sum(*h).String()[:32] }
+
+// logic returns a hash of what decides a model's rows: its tokens, those of the models inlined in it, and the keys of its strategy.
 func (p *planner) logic(model int32) string {
-	s := p.Models[model].Options
-	var text []byte
-	add := func(words ...string) {
-		for _, word := range words {
-			text = append(append(text, word...), 0)
+	var h hashed
+	if s := p.Models[model].Options; s != nil {
+		h.add(s.Type, s.TimestampColumn, s.FilterColumn, s.TimeColumn, s.Granularity, s.UpdatedAt)
+		for _, columns := range [][]string{s.UniqueKey, s.UpdateColumns, s.PartitionBy, s.CheckColumns} {
+			h.add(columns...)
 		}
-		text = append(text, 0)
 	}
-	addQuery := func(model int32) { add(slices.Collect(p.Body(model).Meaning(p.Settings.Dialect))...) }
-	add(s.Type, s.TimestampColumn, s.FilterColumn, s.TimeColumn, s.Granularity, s.UpdatedAt)
-	for _, columns := range [][]string{s.UniqueKey, s.UpdateColumns, s.PartitionBy, s.CheckColumns} {
-		add(columns...)
-	}
+	addQuery := func(model int32) { h.add(slices.Collect(p.Body(model).Meaning(p.Settings.Dialect))...) }
 	p.walkReads(model, func(parent int32) bool { return p.Models[parent].IsEphemeral() }, addQuery)
 	addQuery(model)
-	return artifacts.Sum(text).String()[:32]
+	return h.sum()
 }
 
 // wholeRecord returns what to record of a table without partitions. Its oldest rows keep their logic

@@ -19,7 +19,8 @@ type Plan struct {
 	// Hooks run before the first step and after the last.
 	Hooks config.Statements
 	// Steps come after those that they wait for.
-	Steps []Step
+	Steps     []Step
+	Unchanged []Unchanged
 	// Refusals says why the plan must not run.
 	Refusals diag.List
 	// Warnings says what in the warehouse may make it give other rows than were meant.
@@ -32,6 +33,8 @@ type Step struct {
 	Strategy string
 	Reason   string
 	After    []int32 // the steps that must have succeeded
+	// Changes is how the query is known to differ from a table that keeps its rows.
+	Changes []ColumnChange
 }
 
 // Work is the part of a step that decides its SQL.
@@ -42,8 +45,13 @@ type Work struct {
 	Kind Kind
 	// Existing is what stands at the target now.
 	Existing Kind
-	// Claim is set if the warehouse has yet to record that the target is ours to replace.
-	Claim bool
+	// Copy, if set, is the table whose rows stand in for the query's.
+	Copy ident.Table
+	// Drop is set if the step only removes what stands at the target.
+	Drop bool
+	// Claim is nil if the warehouse has the right one. Claimed is set if it has any.
+	Claim   *Claim
+	Claimed bool
 	// Increment is nil for a model that is rebuilt from nothing on each run.
 	Increment *Increment
 	// Forget clears the target's records, and Records are then stored.
@@ -102,6 +110,11 @@ func (p *Plan) Code(c *artifacts.Codec) {
 		c.String(&s.Strategy)
 		c.String(&s.Reason)
 		artifacts.Ints(c, &s.After)
+		artifacts.Slice(c, &s.Changes, (*ColumnChange).Code)
+	})
+	artifacts.Slice(c, &p.Unchanged, func(u *Unchanged, c *artifacts.Codec) {
+		c.String(&u.Model)
+		u.Target.Code(c)
 	})
 	p.Hooks.Code(c)
 	p.Refusals.Code(c)
@@ -115,7 +128,10 @@ func (w *Work) Code(c *artifacts.Codec) {
 	w.Target.Code(c)
 	artifacts.Int(c, &w.Kind)
 	artifacts.Int(c, &w.Existing)
-	c.Bool(&w.Claim)
+	w.Copy.Code(c)
+	c.Bool(&w.Drop)
+	artifacts.Optional(c, &w.Claim, (*Claim).Code)
+	c.Bool(&w.Claimed)
 	artifacts.Optional(c, &w.Increment, (*Increment).Code)
 	c.Bool(&w.Forget)
 	artifacts.Slice(c, &w.Records, (*Record).Code)

@@ -13,14 +13,34 @@ type State struct {
 	// Schemas lists every schema of every catalog. Their Name is empty.
 	Schemas   []ident.Table
 	Relations []Existing
+	// Contents and Unstable are known only for a run that skips what is unchanged.
+	// The second has the sorted, lower-case names of the functions that the warehouse does not vouch for.
+	Contents []Content
+	Unstable []string
 }
 
-// Existing is a table or a view in the warehouse. Its Kind is [Nothing] if it was dropped and left Records.
+// Claim is the warehouse's record that a relation is ours to replace.
+type Claim struct {
+	// Model is the model or the file that it was built from.
+	Model, Environment string
+	// Inputs is a hash of all that its rows came from, and Version stands for those rows. Each is empty if it is not known.
+	Inputs, Version string
+}
+
+// Code implements [artifacts.Value].
+func (k *Claim) Code(c *artifacts.Codec) {
+	for _, text := range []*string{&k.Model, &k.Environment, &k.Inputs, &k.Version} {
+		c.String(text)
+	}
+}
+
+// Existing is a table or a view in the warehouse. Its Kind is [Nothing] if it was dropped and left its claim.
 type Existing struct {
 	Name ident.Table
 	Kind Kind
 	// Owned is set if a run built it, or was told to adopt it.
 	Owned bool
+	Claim Claim
 	// Records and Columns are known of a table that an incremental model has written.
 	Records  []Record
 	Columns  []resolve.Column
@@ -38,7 +58,7 @@ func (e *Existing) ChangeTo(now Existing) string {
 		return "got other columns"
 	case !slices.Equal(e.Attached, now.Attached):
 		return "got other indexes or comments"
-	case !slices.Equal(e.Records, now.Records) || e.Owned != now.Owned:
+	case !slices.Equal(e.Records, now.Records) || e.Owned != now.Owned || e.Claim != now.Claim:
 		return "was written by another run"
 	}
 	return ""
@@ -69,8 +89,11 @@ func (s *State) Code(c *artifacts.Codec) {
 		e.Name.Code(c)
 		artifacts.Int(c, &e.Kind)
 		c.Bool(&e.Owned)
+		e.Claim.Code(c)
 		artifacts.Slice(c, &e.Records, (*Record).Code)
 		artifacts.Slice(c, &e.Columns, codeColumn)
 		artifacts.Slice(c, &e.Attached, (*Attachment).Code)
 	})
+	artifacts.Slice(c, &s.Contents, (*Content).Code)
+	c.Strings(&s.Unstable)
 }

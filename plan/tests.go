@@ -14,16 +14,31 @@ import (
 // Test is one assertion on a model's rows, with its tables pinned.
 type Test struct {
 	config.Test
-	At diag.Location
+	// Name is set for a check of a pipeline, whose result is reported whether or not it holds.
+	Name        string
+	Consequence Consequence
+	At          diag.Location
 	// Of is the table under test. It is zero for the rows that the test's own step has just built.
 	Of ident.Table
 	// To is where a relationships test looks. It is zero for those same rows, and may lack its outer parts.
 	To ident.Table
 }
 
+// Consequence is what follows if a test of severity error fails.
+type Consequence uint8
+
+// The consequences.
+const (
+	Withhold Consequence = iota // the rows are not published
+	FailRun                     // they are, and the run ends as a failure
+	Report
+)
+
 // Code implements [artifacts.Value].
 func (t *Test) Code(c *artifacts.Codec) {
 	t.Test.Code(c)
+	c.String(&t.Name)
+	artifacts.Int(c, &t.Consequence)
 	t.At.Code(c)
 	t.Of.Code(c)
 	t.To.Code(c)
@@ -35,22 +50,30 @@ type postponedTest struct {
 }
 
 func (p *planner) isTested(model int32) bool {
-	return p.State != nil && !p.SkipTests && p.Models[model].HasTests
+	return p.State != nil && !p.SkipTests && (p.Models[model].HasTests || p.Added[model] != nil)
 }
 
 func (p *planner) isChecked(model int32) bool {
 	return p.isTested(model) || p.Contracts[model].Path != ""
 }
 
+// declaredTests returns a model's own tests and then its pipeline's, or none if the run skips them.
+func (p *planner) declaredTests(model int32) (tests []Test) {
+	if !p.isTested(model) {
+		return nil
+	}
+	notes := p.Notes(model)
+	for i, declared := range notes.Tests {
+		tests = append(tests, Test{Test: declared, At: notes.LocateTest(i)})
+	}
+	return append(tests, p.Added[model]...)
+}
+
 // tests returns those to run in a model's step, and makes the step wait for the tables that they read.
 func (p *planner) tests(model int32) (tests []Test) {
-	if p.isTested(model) {
-		notes := p.Notes(model)
-		for i, declared := range notes.Tests {
-			test := Test{Test: declared, At: notes.LocateTest(i)}
-			if test.ToTable == "" || p.relate(model, &test) {
-				tests = append(tests, test)
-			}
+	for _, test := range p.declaredTests(model) {
+		if test.ToTable == "" || p.relate(model, &test) {
+			tests = append(tests, test)
 		}
 	}
 	for _, test := range p.postponed[model] {

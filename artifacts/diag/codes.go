@@ -78,6 +78,7 @@ const (
 	PartitionsLeft Code = "W135"
 	ColumnKept     Code = "W136"
 	StartedEmpty   Code = "W139"
+	IdleSetting    Code = "W132"
 	TestWarned     Code = "W133"
 	NotRecorded    Code = "W130"
 )

@@ -323,6 +323,11 @@ func runManual() []Explanation {
 		Fix:   "write the query of the first build, then a line of `@later_runs`, then the query of later runs.",
 		Files: stored(configured("SELECT 1 AS id WHERE id > (SELECT MAX(id) FROM orders)", appended)), Commands: run,
 	}, {
+		Code: IdleSetting, Title: "A pipeline's setting applies to nothing",
+		Cause: "A table override or a check matches no table, or a source schema does not fit the `schema_pattern`.",
+		Fix:   "correct the name, or remove the setting.",
+		Files: orders("SELECT 1 AS id", "rocky.toml", "[pipeline.main.checks]\nfreshness = { threshold_seconds = 60 }"), Commands: run,
+	}, {
 		Code: HookAborted, Title: "A hook stopped the run",
 		Cause: "A hook with `on_failure = \"abort\"` failed. No model was started after that.",
 		Fix:   "see what the hook printed. `rocky hooks test EVENT` runs it alone.",

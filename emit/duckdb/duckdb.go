@@ -51,6 +51,11 @@ func (Dialect) DaysAgo(days int) string {
 	return "CURRENT_TIMESTAMP - INTERVAL " + strconv.Itoa(days) + " DAY"
 }
 
+// Age implements [rocky/emit.Dialect].
+func (Dialect) Age(time string) string {
+	return "CAST(epoch(CURRENT_TIMESTAMP) - epoch(" + time + ") AS BIGINT)"
+}
+
 // Sample implements [rocky/emit.Dialect].
 func (Dialect) Sample(query string, limit int) string {
 	return "SELECT * FROM (\n" + query + "\n) LIMIT " + strconv.Itoa(limit)
@@ -78,4 +83,14 @@ func (Dialect) Before(time string, count int, unit string) string {
 // CreateLedger implements [rocky/emit.Dialect].
 func (d Dialect) CreateLedger(catalog string) []string {
 	return []string{d.CreateSchema(standard.Ledger(catalog)), d.CreateLedgerTable(catalog)}
+}
+
+// Fingerprint implements [rocky/emit.Fingerprinter]. A sum, unlike an XOR, changes when a row is repeated.
+func (Dialect) Fingerprint(from string) string {
+	return "SELECT COUNT(*), SUM(hash(__rocky_row)), current_setting('TimeZone') FROM " + from + " AS __rocky_row"
+}
+
+// Unstable implements [rocky/emit.Fingerprinter]. A macro of the user's own can be redefined.
+func (Dialect) Unstable() string {
+	return "SELECT DISTINCT function_name FROM duckdb_functions() WHERE NOT internal OR stability <> 'CONSISTENT'"
 }

@@ -96,6 +96,11 @@ func (Dialect) Matches(value, pattern string) string {
 // DaysAgo implements [rocky/emit.Dialect].
 func (d Dialect) DaysAgo(days int) string { return d.Before("CURRENT_TIMESTAMP", days, "day") }
 
+// Age implements [rocky/emit.Dialect].
+func (Dialect) Age(time string) string {
+	return "CAST(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) - EXTRACT(EPOCH FROM " + time + ") AS bigint)"
+}
+
 // Before implements [rocky/emit.Dialect].
 func (Dialect) Before(time string, count int, unit string) string {
 	return fmt.Sprintf("%s - INTERVAL '%d %s'", time, count, unit)
@@ -113,4 +118,14 @@ func (Dialect) UseUTC() (set, reset string) { return "SET TIME ZONE 'UTC'", "RES
 // while one on arrays, whose NULLs are equal, can hash. The last test tells a NULL array from an empty one.
 func (Dialect) Same(a, b string) string {
 	return fmt.Sprintf("(ARRAY[%[1]s] = ARRAY[%[2]s] AND (%[1]s IS NULL) = (%[2]s IS NULL))", a, b)
+}
+
+// Fingerprint implements [rocky/emit.Fingerprinter].
+func (Dialect) Fingerprint(from string) string {
+	return "SELECT COUNT(*), SUM(hashtextextended(CAST(__rocky_row AS text), 0)), current_setting('TimeZone') FROM " + from + " AS __rocky_row"
+}
+
+// Unstable implements [rocky/emit.Fingerprinter]. A function of the user's own can be redefined.
+func (Dialect) Unstable() string {
+	return "SELECT DISTINCT proname FROM pg_proc WHERE provolatile = 'v' OR pronamespace <> 'pg_catalog'::regnamespace"
 }

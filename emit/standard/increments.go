@@ -9,11 +9,7 @@ import (
 )
 
 // Records returns the table that says how the rows of a catalog's incremental models were built.
-func Records(catalog string) ident.Table {
-	table := Ledger(catalog)
-	table.Name = "increments_v1"
-	return table
-}
+func Records(catalog string) ident.Table { return own(catalog, "increments_v1") }
 
 // AddColumn implements [rocky/emit.Dialect].
 func (s Statements[S]) AddColumn(table ident.Table, column, typ string) string {
@@ -30,13 +26,13 @@ func (s Statements[S]) DropColumn(table ident.Table, column string) string {
 	return "ALTER TABLE " + s.Syntax().QuoteTable(table) + " DROP COLUMN " + s.Syntax().Quote(column)
 }
 
-// CreateRecords implements [rocky/emit.Dialect].
+// CreateRecords implements [rocky/emit.Ledger].
 func (s Statements[S]) CreateRecords(catalog string) string {
 	return "CREATE TABLE IF NOT EXISTS " + s.Syntax().QuoteTable(Records(catalog)) +
 		" (schema_name VARCHAR, table_name VARCHAR, strategy VARCHAR, logic VARCHAR, partition_key VARCHAR, finished BOOLEAN)"
 }
 
-// Record implements [rocky/emit.Dialect].
+// Record implements [rocky/emit.Ledger].
 func (s Statements[S]) Record(target ident.Table, records []plan.Record) []string {
 	keys, rows := make([]string, len(records)), make([]string, len(records))
 	for i, r := range records {
@@ -49,13 +45,7 @@ func (s Statements[S]) Record(target ident.Table, records []plan.Record) []strin
 	}
 }
 
-// Forget implements [rocky/emit.Dialect].
+// Forget implements [rocky/emit.Ledger].
 func (s Statements[S]) Forget(target ident.Table) string {
-	return "DELETE FROM " + s.Syntax().QuoteTable(Records(target.Catalog)) + " WHERE (schema_name, table_name) = (" + s.recordKey(target) + ")"
-}
-
-// recordKey folds the name, so that a target keeps its records when only its case changes.
-func (s Statements[S]) recordKey(target ident.Table) string {
-	key := s.Syntax().Case.TableKey(target)
-	return s.Syntax().String(key.Schema) + ", " + s.Syntax().String(key.Name)
+	return s.remove(Records(target.Catalog), target)
 }

@@ -32,6 +32,12 @@ type Session interface {
 	Close() error
 }
 
+// Direct is a [Session] whose Query takes only what can be a subquery.
+type Direct interface {
+	// QueryDirectly runs any statement that gives rows, such as EXPLAIN.
+	QueryDirectly(ctx context.Context, statement string) (*Rows, error)
+}
+
 // Transact implements [Session.Transact] for a warehouse that takes BEGIN, COMMIT and ROLLBACK.
 func Transact(ctx context.Context, s Session, work func() error) error {
 	if _, err := s.Exec(ctx, "BEGIN"); err != nil {
@@ -54,11 +60,21 @@ type Rows struct {
 	Values [][]*string
 }
 
+// Text returns one of the values of [Rows], with NULL spelled out.
+func Text(value *string) string {
+	if value == nil {
+		return "NULL"
+	}
+	return *value
+}
+
 // StatementError is a statement that the warehouse refused or could not finish.
 type StatementError struct {
 	Message string
 	// Offset is the byte of the statement that the warehouse blames, or -1.
 	Offset int
+	// Transient is set if the same statement may well succeed a moment later, on another session.
+	Transient bool
 }
 
 func (e *StatementError) Error() string { return e.Message }

@@ -50,6 +50,27 @@ type Adapter struct {
 // Name is the adapter's name in rocky.toml.
 func (a *Adapter) Name() string { return a.name }
 
+// Credential says how the adapter logs in, without reading any secret.
+func (a *Adapter) Credential() string {
+	switch {
+	case a.Token+a.PAT+a.APIKey != "":
+		return "token"
+	case a.OAuthToken != "":
+		return "oauth_token"
+	case a.ClientID != "":
+		return "oauth_client"
+	case a.PrivateKeyPath != "":
+		return "key_pair"
+	case a.Password != "":
+		return "password"
+	case a.Type == "bigquery":
+		return "adc"
+	case a.Type == "postgres":
+		return "env"
+	}
+	return "none"
+}
+
 var adapterTypes = []string{
 	"duckdb", "postgres", "redshift", "snowflake", "bigquery", "databricks", "spark", "trino", "clickhouse", "sqlserver",
 	"fivetran", "airbyte", "iceberg", "manual",

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"rocky/artifacts"
 	"rocky/artifacts/diag"
 	"rocky/parse/ident"
 )
@@ -15,9 +17,8 @@ import (
 // Environment is one [env.NAME]: what differs when the project is built there.
 type Environment struct {
 	Adapter string `toml:"adapter"`
-	// Schema replaces every model's schema. {schema} in it stands for the model's own.
-	Schema string         `toml:"schema"`
-	Vars   map[string]any `toml:"vars"`
+	Placement
+	Vars map[string]any `toml:"vars"`
 }
 
 // Environment returns the named environment, or the empty one for "", with the project's [vars]
@@ -37,19 +38,41 @@ func (p *Project) Environment(name string, env Lookup) (Environment, error) {
 			vars[name], _ = variableText(value)
 		}
 	}
-	chosen.Vars = vars
+	chosen.Vars, chosen.Schemas = vars, maps.Clone(chosen.Schemas)
 	if unset := p.document.Expand(&chosen, env); unset != nil {
 		return chosen, unset
 	}
 	return chosen, nil
 }
 
-// RouteSchema returns where a model whose own schema is own is built under an environment's schema setting.
-func RouteSchema(setting, own string) string {
-	if setting == "" {
-		return own
+// Placement says in which schemas an environment builds. The zero value moves nothing.
+type Placement struct {
+	// Schema replaces every model's schema. {schema} in it stands for the model's own.
+	Schema string `toml:"schema"`
+	// Schemas goes first, for the models whose own schema it names.
+	Schemas map[string]string `toml:"schemas"`
+}
+
+// Place returns where a model is built, given its own schema.
+func (p *Placement) Place(own string) string {
+	return cmp.Or(p.Schemas[own], strings.ReplaceAll(p.Schema, "{schema}", own), own)
+}
+
+// Code implements [artifacts.Value].
+func (p *Placement) Code(c *artifacts.Codec) {
+	var pairs []string
+	if len(p.Schemas) > 0 { // it is in the key of every model, and most often empty
+		for _, own := range slices.Sorted(maps.Keys(p.Schemas)) {
+			pairs = append(pairs, own, p.Schemas[own])
+		}
 	}
-	return strings.ReplaceAll(setting, "{schema}", own)
+	c.String(&p.Schema)
+	if c.Strings(&pairs); c.Decoding() && len(pairs) > 0 {
+		p.Schemas = map[string]string{}
+		for ; len(pairs) > 1; pairs = pairs[2:] {
+			p.Schemas[pairs[0]] = pairs[1]
+		}
+	}
 }
 
 func variableText(value any) (text string, scalar bool) {

@@ -89,16 +89,40 @@ func (d Document) oneOf(value string, key []string, choices ...string) diag.List
 
 // checkKeys holds the settings of a table to the keys that its type has. Those that it needs end in "!".
 func (d Document) checkKeys(settings any, keys, table, what string) (problems diag.List) {
-	allowed, set := strings.Fields(keys), setKeys(settings)
+	stray, lacking := compareKeys(settings, keys)
+	for _, key := range stray {
+		problems = append(problems, d.problem([]string{table, key}, "%q has no meaning for %s", key, what))
+	}
+	for _, key := range lacking {
+		problems = append(problems, d.problem([]string{table, "type"}, "%s needs %q", what, key))
+	}
+	return problems
+}
+
+func compareKeys(settings any, keys string) (stray, lacking []string) {
+	allowed, set := strings.Fields(keys), setKeys(reflect.Indirect(reflect.ValueOf(settings)))
 	for _, key := range set {
 		if key != "type" && !slices.Contains(allowed, key) && !slices.Contains(allowed, key+"!") {
-			problems = append(problems, d.problem([]string{table, key}, "%q has no meaning for %s", key, what))
+			stray = append(stray, key)
 		}
 	}
 	for _, key := range allowed {
 		if key, needed := strings.CutSuffix(key, "!"); needed && !slices.Contains(set, key) {
-			problems = append(problems, d.problem([]string{table, "type"}, "%s needs %q", what, key))
+			lacking = append(lacking, key)
 		}
 	}
-	return problems
+	return stray, lacking
+}
+
+// setKeys returns the keys of a settings struct that have a value.
+func setKeys(settings reflect.Value) (keys []string) {
+	for i := range settings.NumField() {
+		switch field := settings.Type().Field(i); {
+		case field.Anonymous:
+			keys = append(keys, setKeys(settings.Field(i))...)
+		case field.IsExported() && !settings.Field(i).IsZero():
+			keys = append(keys, field.Tag.Get("toml"))
+		}
+	}
+	return keys
 }

@@ -10,6 +10,14 @@ import (
 // Load is the type of a pipeline that takes files into tables.
 const Load = "load"
 
+// Loading holds the settings of a load pipeline, as they were written.
+type Loading struct {
+	SourceDir string         `toml:"source_dir"`
+	Format    string         `toml:"format"`
+	Options   map[string]any `toml:"options"`
+	Contract  any            `toml:"contract"`
+}
+
 // LoadSettings is what a load pipeline says of its files.
 type LoadSettings struct {
 	Source, Format   string
@@ -24,9 +32,7 @@ func (p *Project) LoadSettings(pipeline *Pipeline) (s LoadSettings, problems dia
 		at := p.Locate(append([]string{"pipeline", pipeline.name}, key...)...)
 		problems = append(problems, diag.New(code, at, format, key[len(key)-1]))
 	}
-	s.Create = true
-	s.Source, _ = pipeline.SourceDir.(string)
-	s.Format, _ = pipeline.Format.(string)
+	s.Create, s.Source, s.Format = true, pipeline.SourceDir, pipeline.Format
 	if s.Source == "" {
 		report(diag.BadConfig, "a load pipeline needs %q", "source_dir")
 	}
@@ -39,7 +45,7 @@ func (p *Project) LoadSettings(pipeline *Pipeline) (s LoadSettings, problems dia
 	if pipeline.Checks != nil {
 		report(diag.Unsupported, "%q in a load pipeline is not supported yet", "checks")
 	}
-	options, _ := pipeline.Options.(map[string]any)
+	options := pipeline.Options
 	for _, key := range slices.Sorted(maps.Keys(options)) {
 		var valid bool
 		switch value := options[key]; key {

@@ -19,6 +19,7 @@ type Model struct {
 	Freshness *Freshness        `toml:"freshness"`
 	Tags      map[string]string `toml:"tags"`
 	Hooks     *Statements       `toml:"hooks"`
+	Skip      Skip              `toml:"skip"`
 
 	Intent         string                 `toml:"intent"`
 	Sources        []Target               `toml:"sources"`
@@ -32,7 +33,7 @@ type Model struct {
 	UnitTests []UnitTest `toml:"test"`
 }
 
-var plannedModelKeys = strings.Fields("adapter budget format format_options governance retention skip")
+var plannedModelKeys = strings.Fields("adapter budget format format_options governance retention")
 
 // Target is a table's name. What it leaves out is inherited.
 type Target struct {

@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 const (
 	Transformation = "transformation"
 	Replication    = "replication"
+	Quality        = "quality"
 )
 
 // DefaultModels is the glob of a transformation pipeline that gives none.
@@ -23,36 +23,37 @@ const DefaultModels = "models/**"
 
 // Pipeline is one [pipeline.NAME].
 type Pipeline struct {
-	Type      string         `toml:"type"`
-	Models    string         `toml:"models"`
-	DependsOn []string       `toml:"depends_on"`
-	Target    PipelineTarget `toml:"target"`
-	Execution Execution      `toml:"execution"`
-	Hooks     Statements     `toml:"hooks"`
-	OtherPipeline
+	Type      string          `toml:"type"`
+	Models    string          `toml:"models"`
+	DependsOn []string        `toml:"depends_on"`
+	Target    PipelineTarget  `toml:"target"`
+	Execution Execution       `toml:"execution"`
+	Hooks     Statements      `toml:"hooks"`
+	Checks    *Checks         `toml:"checks"`
+	Source    *PipelineSource `toml:"source"`
+	Copying
+	Versioning
+	Loading
+	// Tables are those that a quality pipeline checks. One with no table stands for all of its schema.
+	Tables []Target `toml:"tables"`
 
 	name string
 }
 
-// OtherPipeline holds the settings of the pipeline types that can be listed and validated, but not run.
-type OtherPipeline struct {
-	Source                *PipelineSource `toml:"source"`
-	Strategy              string          `toml:"strategy"`
-	Checks                any             `toml:"checks"`
-	TimestampColumn       any             `toml:"timestamp_column"`
-	MetadataColumns       any             `toml:"metadata_columns"`
-	MergeKeys             any             `toml:"merge_keys"`
-	MergeKeysFallback     any             `toml:"merge_keys_fallback"`
-	PruneUnchanged        any             `toml:"prune_unchanged"`
-	TableOverrides        any             `toml:"table_overrides"`
-	Tables                any             `toml:"tables"`
-	UniqueKey             any             `toml:"unique_key"`
-	UpdatedAt             any             `toml:"updated_at"`
-	InvalidateHardDeletes any             `toml:"invalidate_hard_deletes"`
-	SourceDir             any             `toml:"source_dir"`
-	Format                any             `toml:"format"`
-	Options               any             `toml:"options"`
-	Contract              any             `toml:"contract"`
+// Versioning holds the settings of a snapshot pipeline.
+type Versioning struct {
+	UniqueKey             []string `toml:"unique_key"`
+	UpdatedAt             string   `toml:"updated_at"`
+	InvalidateHardDeletes bool     `toml:"invalidate_hard_deletes"`
+}
+
+// pipelineKeys gives each type's own keys, and then those of its target. Those that it needs end in "!".
+var pipelineKeys = map[string][2]string{
+	Transformation: {"models checks", ""},
+	Replication:    {"source checks strategy timestamp_column merge_keys merge_keys_fallback metadata_columns prune_unchanged table_overrides", "catalog_template schema_template separator"},
+	Snapshot:       {"source! checks unique_key! updated_at invalidate_hard_deletes", "catalog schema table!"},
+	Quality:        {"tables! checks! timestamp_column", ""},
+	Load:           {"source_dir format options contract checks", "catalog schema table"},
 }
 
 // PipelineSource is where a replication or snapshot pipeline reads.
@@ -66,11 +67,7 @@ type PipelineSource struct {
 		OnCollision      string `toml:"on_collision"`
 		ReportNewSources bool   `toml:"report_new_sources"`
 	} `toml:"discovery"`
-	SchemaPattern struct {
-		Prefix     string   `toml:"prefix"`
-		Separator  string   `toml:"separator"`
-		Components []string `toml:"components"`
-	} `toml:"schema_pattern"`
+	SchemaPattern SchemaPattern `toml:"schema_pattern"`
 }
 
 // PipelineTarget is where a pipeline writes.
@@ -97,13 +94,10 @@ type OtherTarget struct {
 type Execution struct {
 	Concurrency any  `toml:"concurrency"` // a number, or "adaptive"
 	FailFast    bool `toml:"fail_fast"`
-	OtherExecution
-}
-
-// OtherExecution applies to replication only.
-type OtherExecution struct {
-	ErrorRateAbortPercent any `toml:"error_rate_abort_pct"`
-	TableRetries          any `toml:"table_retries"`
+	// AbortPercent stops a run once more than this share of its models has failed.
+	AbortPercent int `toml:"error_rate_abort_pct"`
+	// TableRetries takes the place of transient_max_retries.
+	TableRetries *int `toml:"table_retries"`
 }
 
 // Name is the pipeline's name in rocky.toml.
@@ -141,7 +135,7 @@ func (p *Pipeline) fillDefaults(name, adapter string) {
 
 func (p *Project) checkPipeline(pipeline *Pipeline) diag.List {
 	key := func(parts ...string) []string { return append([]string{"pipeline", pipeline.name}, parts...) }
-	problems := p.document.oneOf(pipeline.Type, key("type"), Transformation, Replication, "quality", "snapshot", "load")
+	problems := p.document.oneOf(pipeline.Type, key("type"), Transformation, Replication, Quality, Snapshot, Load)
 	if len(p.Envs) == 0 || pipeline.Target.Adapter != DefaultName { // else each environment may name its own
 		problems = append(problems, p.checkAdapterName(pipeline.Target.Adapter, key("target", "adapter")...)...)
 	}
@@ -158,32 +152,59 @@ func (p *Project) checkPipeline(pipeline *Pipeline) diag.List {
 		problems = append(problems, p.problem(key("execution", "concurrency"), `concurrency must be a number from 1, or "adaptive"`))
 	}
 	problems = append(problems, pipeline.Hooks.check(func(parts ...string) diag.Location { return p.Locate(key(parts...)...) })...)
-	if pipeline.Type != Transformation {
-		return problems
-	}
-	if !doublestar.ValidatePattern(pipeline.Models) {
+	switch problems = slices.Concat(problems, p.checkPipelineKeys(pipeline), p.checkChecks(pipeline)); {
+	case pipeline.Type == Transformation && !doublestar.ValidatePattern(pipeline.Models):
 		problems = append(problems, p.problem(key("models"), "%q is not a valid glob", pipeline.Models))
-	}
-	for table, settings := range map[string]any{"": pipeline.OtherPipeline, "target": pipeline.Target.OtherTarget, "execution": pipeline.Execution.OtherExecution} {
-		for _, name := range setKeys(settings) {
-			at := p.Locate(key(strings.Fields(table + " " + name)...)...)
-			problem := diag.New(diag.Unsupported, at, "%q is not supported in a transformation pipeline", name)
-			if table == "target" || name == "strategy" {
-				problem.Help = "set it for the models, in models/_defaults.toml"
-			}
-			problems = append(problems, problem)
-		}
+	case pipeline.Type == Snapshot && pipeline.Source != nil && pipeline.Source.Table == "":
+		problems = append(problems, p.problem(key("source"), `the source of a snapshot pipeline needs "table"`))
+	case pipeline.Type == Replication:
+		problems = append(problems, p.checkReplication(pipeline)...)
 	}
 	return problems
 }
 
-// setKeys returns the keys of a settings struct that have a value.
-func setKeys(settings any) (keys []string) {
-	v := reflect.Indirect(reflect.ValueOf(settings))
-	for i := range v.NumField() {
-		if !v.Field(i).IsZero() {
-			keys = append(keys, v.Type().Field(i).Tag.Get("toml"))
-		}
+func (p *Project) checkPipelineKeys(pipeline *Pipeline) (problems diag.List) {
+	keys, known := pipelineKeys[pipeline.Type]
+	if !known {
+		return nil
 	}
-	return keys
+	at := []string{"pipeline", pipeline.name}
+	for i, settings := range []any{pipeline, pipeline.Target.OtherTarget} {
+		stray, lacking := compareKeys(settings, keys[i]+" depends_on target execution hooks schedule")
+		for _, name := range stray {
+			problem := p.problem(append(at, name), "%q has no meaning in a %s pipeline", name, pipeline.Type)
+			if pipeline.Type == Transformation && (i == 1 || name == "strategy") {
+				problem.Help = "set it for the models, in models/_defaults.toml"
+			}
+			problems = append(problems, problem)
+		}
+		for _, name := range lacking {
+			problems = append(problems, p.problem(at, "a %s pipeline needs %q", pipeline.Type, strings.Join(slices.Concat(at[2:], []string{name}), ".")))
+		}
+		at = append(at, "target")
+	}
+	return problems
+}
+
+// InOrder returns the pipelines by name, except that each comes after those that it depends on.
+func (p *Project) InOrder() (ordered []*Pipeline, cycle diag.List) {
+	var visit func(pipeline *Pipeline, path []string)
+	visit = func(pipeline *Pipeline, path []string) {
+		if slices.Contains(path, pipeline.name) {
+			cycle = diag.List{diag.New(diag.Cycle, p.Locate("pipeline", pipeline.name, "depends_on"), "the pipelines depend on each other: %s", strings.Join(append(path, pipeline.name), " -> "))}
+		}
+		if cycle != nil || slices.Contains(ordered, pipeline) {
+			return
+		}
+		for _, name := range pipeline.DependsOn {
+			if before := p.Pipelines[name]; before != nil {
+				visit(before, append(path, pipeline.name))
+			}
+		}
+		ordered = append(ordered, pipeline)
+	}
+	for _, name := range p.PipelineNames() {
+		visit(p.Pipelines[name], nil)
+	}
+	return ordered, cycle
 }

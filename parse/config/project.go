@@ -23,6 +23,8 @@ type Project struct {
 	Vars        map[string]any         `toml:"vars"`
 	Envs        map[string]Environment `toml:"env"`
 	State       State                  `toml:"state"`
+	Run         Run                    `toml:"run"`
+	Resilience  Resilience             `toml:"resilience"`
 	Portability Portability            `toml:"portability"`
 	Lints       diag.Levels            `toml:"lints"`
 	Hooks       map[string][]Hook      `toml:"hook"`
@@ -34,7 +36,8 @@ type Project struct {
 
 // State says where run history is kept.
 type State struct {
-	Backend string `toml:"backend"`
+	Backend     string      `toml:"backend"`
+	Idempotency Idempotency `toml:"idempotency"`
 }
 
 // Portability turns on the P001 lint.
@@ -45,15 +48,15 @@ type Portability struct {
 
 // plannedProjectKeys are Rocky's settings for features that we do not have.
 var plannedProjectKeys = strings.Fields(`
-	ai branch budget cache classifications cost freshness fulfill gc imports mask policy resilience retry reuse
-	role run schedule schema_evolution state.*
+	ai branch budget cache classifications cost freshness fulfill gc imports mask policy retry reuse
+	role run.lag_tolerance_seconds resilience.auto_apply_additive_drift schedule schema_evolution state.*
 	adapter.*.retry adapter.*.cache adapter.*.circuit_breaker adapter.*.ratelimit adapter.*.stampede
 	pipeline.*.schedule pipeline.*.governance.grants pipeline.*.governance.schema_grants pipeline.*.governance.isolation
 	pipeline.*.governance.tags pipeline.*.governance.tag_prefix`)
 
 // ParseProject reads rocky.toml. An empty file is a project on an in-memory DuckDB.
 func ParseProject(file diag.File, env Lookup) (*Project, diag.List) {
-	p := &Project{document: Whole(file)}
+	p := &Project{document: Whole(file), Resilience: defaultResilience, State: State{Idempotency: defaultIdempotency}}
 	if problems := p.decode(); problems != nil {
 		return nil, problems
 	}
@@ -154,7 +157,8 @@ func (p *Project) check() (problems diag.List) {
 	for _, pipeline := range p.Pipelines {
 		problems = append(problems, p.checkPipeline(pipeline)...)
 	}
-	problems = slices.Concat(problems, p.checkHooks(), p.checkVars(p.Vars, "vars"))
+	_, cycle := p.InOrder()
+	problems = slices.Concat(problems, cycle, p.checkHooks(), p.checkRun(), p.checkVars(p.Vars, "vars"))
 	for name, env := range p.Envs {
 		problems = append(problems, p.checkVars(env.Vars, "env", name, "vars")...)
 		problems = append(problems, p.checkAdapterName(env.Adapter, "env", name, "adapter")...)

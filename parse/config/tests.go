@@ -153,3 +153,14 @@ type UnitTest struct {
 		Ordered bool             `toml:"ordered"`
 	} `toml:"expect"`
 }
+
+// ParseQueryTest reads the front matter of a file in tests/, and reports whether its failure is only a warning.
+func ParseQueryTest(d Document) (warns bool, problems diag.List) {
+	var settings struct {
+		Severity string `toml:"severity"`
+	}
+	if problems := d.decode(&settings); problems != nil {
+		return false, problems
+	}
+	return settings.Severity == "warning", d.oneOf(settings.Severity, []string{"severity"}, "error", "warning")
+}

@@ -1,12 +1,14 @@
 package api
 
 import (
+	"cmp"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"rocky/exec"
 	"rocky/exec/state"
-	"rocky/tools/driver"
+	"rocky/tools/workspace"
 )
 
 // History is the document of `rocky history`.
@@ -42,27 +44,29 @@ type PastModel struct {
 // ModelHistory is the document of `rocky history --model`.
 type ModelHistory struct {
 	Envelope
-	Model      string      `json:"model"`
-	Count      int         `json:"count"`
-	Executions []Execution `json:"executions"`
+	Model      string          `json:"model"`
+	Count      int             `json:"count"`
+	Executions []PastExecution `json:"executions"`
 }
 
-// Execution is one model in one run.
-type Execution struct {
+// PastExecution is one model in one run.
+type PastExecution struct {
 	PastModel
 	RunID     string    `json:"run_id"`
 	StartedAt time.Time `json:"started_at"` // of the run
 	SQLHash   string    `json:"sql_hash"`
 }
 
+// manual is the trigger of a run that a person started.
+const manual = "Manual"
+
 // pastRuns returns those that started at or after a time, the newest first.
 func pastRuns(options Options, since time.Time) ([]state.Run, error) {
-	project, err := driver.Open(options)
+	root, err := options.Root()
 	if err != nil {
 		return nil, err
 	}
-	defer project.Close()
-	runs, err := state.Runs(project.Store("state"))
+	runs, err := state.Runs(filepath.Join(root, workspace.StoreFolder, "state"))
 	slices.Reverse(runs)
 	return slices.DeleteFunc(runs, func(run state.Run) bool { return run.Started.Before(since) }), err
 }
@@ -82,7 +86,7 @@ func ListRuns(options Options, since time.Time) (*History, error) {
 	}
 	history := &History{envelope("history"), len(runs), []PastRun{}}
 	for _, run := range runs {
-		past := PastRun{run.ID, run.Started, run.Finished.Sub(run.Started).Milliseconds(), run.Status, run.Interrupted, "Manual", run.Environment, run.Warehouse, 0, []PastModel{}}
+		past := PastRun{run.ID, run.Started, run.Finished.Sub(run.Started).Milliseconds(), run.Status, run.Interrupted, cmp.Or(run.Trigger, manual), run.Environment, run.Warehouse, 0, []PastModel{}}
 		for _, m := range run.Models {
 			if past.Models = append(past.Models, pastModel(m)); m.Status != exec.Skipped.String() {
 				past.Executed++
@@ -99,10 +103,10 @@ func ListExecutions(options Options, model string, since time.Time) (*ModelHisto
 	if err != nil {
 		return nil, err
 	}
-	history := &ModelHistory{Envelope: envelope("history"), Model: model, Executions: []Execution{}}
+	history := &ModelHistory{Envelope: envelope("history"), Model: model, Executions: []PastExecution{}}
 	for _, run := range runs {
 		if i := slices.IndexFunc(run.Models, func(m state.Model) bool { return m.Name == model }); i >= 0 {
-			history.Executions = append(history.Executions, Execution{pastModel(run.Models[i]), run.ID, run.Started, run.Models[i].SQLHash})
+			history.Executions = append(history.Executions, PastExecution{pastModel(run.Models[i]), run.ID, run.Started, run.Models[i].SQLHash})
 		}
 	}
 	history.Count = len(history.Executions)

@@ -95,7 +95,7 @@ func hookRunner(project *driver.Project) *hooks.Runner {
 
 func pipelineNames(project *driver.Project) string {
 	var names []string
-	for _, pipeline := range project.Pipelines {
+	for _, pipeline := range project.Running() {
 		names = append(names, pipeline.Name())
 	}
 	return strings.Join(names, ",")

@@ -4,16 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"rocky/artifacts/diag"
 	"rocky/parse/config"
 	"rocky/parse/ident"
 	"rocky/tools/driver"
-	"rocky/tools/workspace"
 )
 
 // LoadRequest overrides the settings of a load pipeline.
@@ -52,7 +48,7 @@ type LoadFile struct {
 func Load(ctx context.Context, options Options, flags LoadRequest) (*LoadResult, error) {
 	started := time.Now()
 	var err error
-	if options.Pipeline, err = loadPipeline(options); err != nil {
+	if options.Pipeline, err = pipelineOfType(options, config.Load); err != nil {
 		return nil, err
 	}
 	return withBuild(ctx, options, graphAndSeeds, func(build *driver.Build) (*LoadResult, error) {
@@ -85,22 +81,6 @@ func Load(ctx context.Context, options Options, flags LoadRequest) (*LoadResult,
 		result.Diagnostics, result.DurationMS = diagnostics(problems), time.Since(started).Milliseconds()
 		return result, nil
 	})
-}
-
-func loadPipeline(options Options) (string, error) {
-	w, err := workspace.Open(options.Place, options.LookupEnv())
-	if err != nil {
-		return "", err
-	}
-	defer w.Close()
-	names := slices.DeleteFunc(w.Config.PipelineNames(), func(name string) bool { return w.Config.Pipelines[name].Type != config.Load })
-	switch {
-	case len(names) == 0:
-		return "", errors.New(`rocky.toml has no pipeline with type = "load"`)
-	case slices.Contains(names, options.Pipeline), options.Pipeline == "" && len(names) == 1:
-		return cmp.Or(options.Pipeline, names[0]), nil
-	}
-	return "", fmt.Errorf("choose a load pipeline with --pipeline: %s", strings.Join(names, ", "))
 }
 
 func (f LoadRequest) apply(build *driver.Build) (*driver.LoadRequest, error) {

@@ -9,28 +9,25 @@ import (
 	"time"
 
 	"rocky/artifacts/diag"
+	"rocky/exec/adapter"
 	"rocky/plan"
 	"rocky/tools/driver"
 )
 
-// planKind is the only one that there is.
-const planKind = "run"
-
 // PlanResult is the document of `rocky plan`.
 type PlanResult struct {
 	Envelope
-	PlanID      string `json:"plan_id"`
-	PlanKind    string `json:"plan_kind"`
-	Environment string `json:"env,omitempty"`
-	Warehouse   string `json:"warehouse"`
+	PlanID      string          `json:"plan_id"`
+	PlanKind    driver.PlanKind `json:"plan_kind"`
+	Environment string          `json:"env,omitempty"`
+	Warehouse   string          `json:"warehouse"`
 	// Models and Steps are in the order in which they can be built.
 	Models      []string           `json:"models"`
 	Steps       []PlannedStep      `json:"steps"`
 	Statements  []PlannedStatement `json:"statements"`
 	Diagnostics []Diagnostic       `json:"diagnostics"`
-
-	// Rocky's clients require it, and only replication fills it.
-	Filter string `json:"filter"`
+	Unchanged   []string           `json:"unchanged,omitempty"`
+	Filter      string             `json:"filter"`
 }
 
 // PlannedStep says where a model will be built, and why.
@@ -50,32 +47,77 @@ type PlannedStatement struct {
 
 // Plan decides what [Run] would do now, and stores that for [Apply]. It does not write to the warehouse.
 func Plan(ctx context.Context, options Options, request RunRequest) (*PlanResult, error) {
-	return withRunnable(ctx, options, request.Selection, func(build *driver.Build, selected plan.Selection) (*PlanResult, error) {
-		found := relevant(build, selected)
-		if found.HasErrors() {
+	return storePlan(ctx, options, &request, driver.RunPlan, func(p *planning, warehouse adapter.Warehouse) (*driver.Emitted, error) { return p.emit(ctx, warehouse) })
+}
+
+// planning is a compiled project, and what is asked of it.
+type planning struct {
+	build    *driver.Build
+	selected plan.Selection
+	options  plan.Options
+}
+
+func (p *planning) emit(ctx context.Context, warehouse adapter.Warehouse) (*driver.Emitted, error) {
+	before, err := p.build.ObserveFor(ctx, warehouse, p.selected, p.options)
+	if err != nil {
+		return nil, err
+	}
+	return p.build.Emit(ctx, p.selected, before, p.options)
+}
+
+// withPlanning compiles what a request covers, and lends it to use with a warehouse that cannot be written.
+func withPlanning[T any](ctx context.Context, options Options, request *RunRequest, use func(*planning, adapter.Warehouse) (*T, error)) (result *T, err error) {
+	project, scope, err := request.open(options)
+	if err != nil {
+		return nil, err
+	}
+	defer project.Close()
+	if !scope.Models && scope.Others == nil {
+		return nil, errors.New("a load pipeline has no plan, as its files decide its work; use `rocky load`")
+	}
+	request.Now = cmp.Or(request.Now, time.Now())
+	return withScope(ctx, project, scope, request, func(build *driver.Build, selected plan.Selection, options plan.Options) (*T, error) {
+		if found := relevant(build, selected); found.HasErrors() {
 			return nil, found
 		}
-		state, err := build.ReadState(ctx)
-		if err != nil {
-			return nil, err
-		}
-		request.Now = cmp.Or(request.Now, time.Now())
-		emitted, err := build.Emit(ctx, selected, state, request.planOptions(build.Rules()))
-		if err != nil {
-			return nil, err
-		}
-		saved, err := build.Save(emitted, state)
-		if err != nil {
-			return nil, fmt.Errorf("cannot store the plan: %w", err)
-		}
-		return describePlan(saved, slices.Concat(found, emitted.Plan.Warnings)), nil
+		err = build.WithWarehouse(ctx, driver.Read, func(warehouse adapter.Warehouse) error {
+			result, err = use(&planning{build, selected, options}, warehouse)
+			return err
+		})
+		return result, err
 	})
+}
+
+func storePlan(ctx context.Context, options Options, request *RunRequest, kind driver.PlanKind, decide func(*planning, adapter.Warehouse) (*driver.Emitted, error)) (*PlanResult, error) {
+	return withPlanning(ctx, options, request, func(p *planning, warehouse adapter.Warehouse) (*PlanResult, error) {
+		emitted, err := decide(p, warehouse)
+		if err != nil {
+			return nil, err
+		}
+		return p.store(ctx, warehouse, emitted, request, kind)
+	})
+}
+
+func (p *planning) store(ctx context.Context, warehouse adapter.Warehouse, emitted *driver.Emitted, request *RunRequest, kind driver.PlanKind) (*PlanResult, error) {
+	if err := driver.AddColumns(ctx, warehouse, emitted.Before); err != nil {
+		return nil, err
+	}
+	saved, err := p.build.Save(emitted, &driver.SavedPlan{Kind: kind, Aside: kind != driver.PromotePlan && p.options.Route.WritesAside(), Again: request.Again})
+	if err != nil {
+		return nil, fmt.Errorf("cannot store the plan: %w", err)
+	}
+	result := describePlan(saved, slices.Concat(relevant(p.build, p.selected), emitted.Plan.Warnings))
+	result.Filter = request.Filter
+	return result, nil
 }
 
 func describePlan(saved *driver.SavedPlan, found diag.List) *PlanResult {
 	result := &PlanResult{
-		Envelope: envelope("plan"), PlanID: saved.ID(), PlanKind: planKind, Environment: saved.Environment, Warehouse: saved.Warehouse,
+		Envelope: envelope("plan"), PlanID: saved.ID(), PlanKind: saved.Kind, Environment: saved.Environment, Warehouse: saved.Warehouse,
 		Models: []string{}, Steps: []PlannedStep{}, Statements: []PlannedStatement{}, Diagnostics: diagnostics(found),
+	}
+	for _, unchanged := range saved.Unchanged {
+		result.Unchanged = append(result.Unchanged, unchanged.Model)
 	}
 	for _, step := range saved.Steps {
 		name, target := step.Query.Main.Model, step.Target.String()
@@ -92,14 +134,14 @@ func describePlan(saved *driver.SavedPlan, found diag.List) *PlanResult {
 // Applied is the document of `rocky apply`.
 type Applied struct {
 	Envelope
-	PlanID   string     `json:"plan_id"`
-	PlanKind string     `json:"plan_kind"`
-	Success  bool       `json:"success"`
-	Result   *RunResult `json:"result"`
+	PlanID   string          `json:"plan_id"`
+	PlanKind driver.PlanKind `json:"plan_kind"`
+	Success  bool            `json:"success"`
+	Result   *RunResult      `json:"result"`
 }
 
-// Apply runs the SQL of a stored plan, whatever has become of the models. Of the request it takes only how to run.
-func Apply(ctx context.Context, options Options, id string, request RunRequest) (*Applied, error) {
+// Apply runs the SQL of a stored plan, whatever has become of the models.
+func Apply(ctx context.Context, options Options, id string, execution Execution) (*Applied, error) {
 	started := time.Now()
 	root, err := options.Root()
 	if err != nil {
@@ -119,13 +161,23 @@ func Apply(ctx context.Context, options Options, id string, request RunRequest) 
 	if err != nil {
 		return nil, err
 	}
-	guard := func(_ context.Context, state *plan.State) (*driver.Emitted, error) { return build.Guard(saved, state) }
-	r := &run{RunRequest: request, build: build, emit: guard, result: newRunResult(project, started)}
-	result, err := r.perform(ctx, nil, started)
+	guard := func(ctx context.Context, warehouse adapter.Warehouse) (*driver.Emitted, error) {
+		state, err := warehouse.State(ctx)
+		if err == nil {
+			err = driver.AddColumns(ctx, warehouse, state)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return build.Guard(saved, state)
+	}
+	execution.Again = cmp.Or(execution.Again, saved.Again)
+	result := newRunResult(project, &RunRequest{Aside: Aside{Shadow: saved.Aside}}, started)
+	result, err = newRun(build, execution, result, guard).perform(ctx, nil, started)
 	if err != nil {
 		return nil, err
 	}
-	return &Applied{envelope("apply"), saved.ID(), planKind, result.Status == Success, result}, nil
+	return &Applied{envelope("apply"), saved.ID(), saved.Kind, result.failure() == nil, result}, nil
 }
 
 // openFor opens a project in the environment that a plan was made for.

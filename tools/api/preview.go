@@ -11,6 +11,7 @@ import (
 	"rocky/artifacts/diag"
 	"rocky/exec"
 	"rocky/exec/adapter"
+	"rocky/parse/dialect"
 	"rocky/plan"
 	"rocky/tools/driver"
 	"rocky/typecheck"
@@ -165,14 +166,21 @@ func (p *Preview) fetch(ctx context.Context, build *driver.Build, model int32, o
 
 func (p *Preview) fill(rows *adapter.Rows, build *driver.Build) {
 	p.RowCount, p.Truncated = min(len(rows.Values), p.Limit), len(rows.Values) > p.Limit
-	p.Rows = make([][]any, p.RowCount)
+	rows.Values = rows.Values[:p.RowCount]
+	p.Columns, p.Types, p.Rows = cells(rows, build.Project.Settings.Dialect)
+}
+
+// cells gives each value the kind that it has in JSON.
+func cells(rows *adapter.Rows, d *dialect.Dialect) (names, typeNames []string, values [][]any) {
+	values = make([][]any, len(rows.Values))
 	for i, column := range rows.Columns {
-		p.Columns, p.Types = append(p.Columns, column.Name), append(p.Types, column.Type)
-		kind := types.KindOf(typecheck.ParseType(column.Type, build.Project.Settings.Dialect))
-		for row := range p.Rows {
-			p.Rows[row] = append(p.Rows[row], cell(rows.Values[row][i], kind))
+		names, typeNames = append(names, column.Name), append(typeNames, column.Type)
+		kind := types.KindOf(typecheck.ParseType(column.Type, d))
+		for row := range values {
+			values[row] = append(values[row], cell(rows.Values[row][i], kind))
 		}
 	}
+	return names, typeNames, values
 }
 
 func cell(text *string, kind types.Kind) any {

@@ -1,14 +1,16 @@
 package api
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"slices"
 	"sync"
 	"time"
 
 	"rocky/artifacts/diag"
 	"rocky/exec"
 	"rocky/exec/hooks"
+	"rocky/parse/config"
 	"rocky/plan"
 	"rocky/tools/driver"
 )
@@ -16,14 +18,15 @@ import (
 // announcer fires the events of one run.
 type announcer struct {
 	runner          *hooks.Runner
+	build           *driver.Build
 	runID, pipeline string
 
 	mu      sync.Mutex
 	aborted diag.List
 }
 
-func newAnnouncer(project *driver.Project, runID string) *announcer {
-	return &announcer{runner: hookRunner(project), runID: runID, pipeline: pipelineNames(project)}
+func newAnnouncer(build *driver.Build, runID string) *announcer {
+	return &announcer{runner: hookRunner(build.Project), build: build, runID: runID, pipeline: pipelineNames(build.Project)}
 }
 
 // fire reports whether the run may go on.
@@ -36,39 +39,50 @@ func (a *announcer) fire(ctx context.Context, event hooks.Event) bool {
 	return a.aborted == nil
 }
 
-// watch has a job announce each model. Once a hook has aborted, no step starts.
-func (a *announcer) watch(ctx context.Context, job *exec.Job) {
-	about := func(name string, step *plan.Step) hooks.Event {
-		return hooks.Event{Name: name, Model: step.Query.Main.Model, Table: step.Target.String(), Metadata: map[string]any{"strategy": step.Strategy}}
+// begin announces the run and its compile, and reports whether to go on.
+func (a *announcer) begin(ctx context.Context, failed bool) bool {
+	if !a.fire(ctx, hooks.Event{Name: "pipeline_start"}) {
+		return false
 	}
-	job.Admit = func(step int) bool {
-		a.mu.Lock()
-		aborted := a.aborted != nil
-		a.mu.Unlock()
-		return !aborted && a.fire(ctx, about("before_model_run", &job.Plan.Steps[step]))
+	if slices.ContainsFunc(a.build.Running(), func(p *config.Pipeline) bool { return p.Type == config.Replication }) {
+		a.fire(ctx, hooks.Event{Name: "discover_complete", Metadata: map[string]any{"connector_count": a.build.Expanded().Sources}})
 	}
-	job.Ended = func(step int, outcome *exec.Outcome) {
-		event := about("after_model_run", &job.Plan.Steps[step])
-		if event.DurationMS = new(outcome.Duration.Milliseconds()); outcome.Status == exec.Failed {
-			event.Name, event.Error = "model_error", outcome.Err.Error()
-		} else {
-			event.Metadata["row_count"] = outcome.Rows
-		}
-		a.fire(ctx, event)
+	return !failed && a.fire(ctx, hooks.Event{Name: "compile_complete", Metadata: map[string]any{"model_count": len(a.build.Models)}})
+}
+
+// about names an event by whether the step is a model's, or copies a table for a pipeline.
+func (a *announcer) about(step *plan.Step, ofModel, ofTable string) hooks.Event {
+	event := hooks.Event{Name: ofModel, Model: step.Query.Main.Model, Table: step.Target.String(), Metadata: map[string]any{"strategy": step.Strategy}}
+	if _, generated := a.build.Expanded().Origins[event.Model]; generated && step.Kind != plan.Nothing {
+		event.Name = ofTable
 	}
+	return event
+}
+
+// admit announces a step. Once a hook has aborted, none starts.
+func (a *announcer) admit(ctx context.Context, step *plan.Step) bool {
+	a.mu.Lock()
+	aborted := a.aborted != nil
+	a.mu.Unlock()
+	checked := slices.ContainsFunc(step.Tests, func(test plan.Test) bool { return test.Name != "" })
+	return !aborted && a.fire(ctx, a.about(step, "before_model_run", "before_materialize")) && (!checked || a.fire(ctx, a.about(step, "before_checks", "before_checks")))
+}
+
+func (a *announcer) ended(ctx context.Context, step *plan.Step, outcome *exec.Outcome) {
+	event := a.about(step, "after_model_run", "after_materialize")
+	if event.Metadata["row_count"] = outcome.Rows; outcome.Status == exec.Failed {
+		event = a.about(step, "model_error", "materialize_error")
+		event.Error = outcome.Err.Error()
+	}
+	event.DurationMS = new(outcome.Duration.Milliseconds())
+	a.fire(ctx, event)
 }
 
 // end announces how the run ended, even after an interrupt, and returns every hook's failure.
 func (a *announcer) end(ctx context.Context, result *RunResult, err error, took time.Duration) diag.List {
 	event := hooks.Event{Name: "pipeline_complete", DurationMS: new(took.Milliseconds()), Metadata: map[string]any{"table_count": len(result.Materializations)}}
-	switch {
-	case err != nil:
-	case len(result.Errors) > 0:
-		err = errors.New(result.Errors[0].Error)
-	case a.aborted != nil:
+	if err = cmp.Or(err, result.failure()); err == nil && a.aborted != nil {
 		err = a.aborted
-	case result.Interrupted:
-		err = errors.New("interrupted")
 	}
 	if err != nil {
 		event.Name, event.Error = "pipeline_error", err.Error()

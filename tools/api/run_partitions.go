@@ -25,7 +25,7 @@ type PartitionSummary struct {
 
 // partitionOf returns nil for a step that builds none.
 func partitionOf(step *plan.Step) *Partition {
-	if len(step.Records) == 0 || !step.Increment.IsPartitioned() {
+	if len(step.Records) == 0 || step.Increment == nil || !step.Increment.IsPartitioned() {
 		return nil
 	}
 	grain := step.Increment.Grain()

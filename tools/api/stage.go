@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"rocky/artifacts/diag"
+	"rocky/exec/adapter"
 	"rocky/plan"
 	"rocky/resolve"
 	"rocky/tools/driver"
@@ -168,6 +169,12 @@ func StageExec(ctx context.Context, options Options, request StageRequest) (*Run
 	if err != nil {
 		return nil, err
 	}
-	r := &run{RunRequest: request.Run, build: build, emit: build.Confirm, result: newRunResult(project, started)}
-	return r.perform(ctx, nil, started)
+	confirm := func(ctx context.Context, warehouse adapter.Warehouse) (*driver.Emitted, error) {
+		state, err := warehouse.State(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return build.Confirm(ctx, state)
+	}
+	return newRun(build, request.Run.Execution, newRunResult(project, &request.Run, started), confirm).perform(ctx, nil, started)
 }

@@ -11,6 +11,7 @@ import (
 
 	"rocky/artifacts/diag"
 	"rocky/exec"
+	"rocky/parse"
 	"rocky/plan"
 	"rocky/tools/driver"
 )
@@ -182,8 +183,9 @@ func rowDiff(mismatches []driver.Mismatch) string {
 func (t *testRun) queryTest(ctx context.Context, path string) error {
 	result := TestCase{Kind: "query", Name: path, Status: TestPassed, File: path}
 	file, unreadable := t.build.Read(path)
-	if unreadable != nil {
-		result.Status, result.Detail = TestErrored, unreadable.Error()
+	file, warns, mistakes := parse.QueryTest(file)
+	if problems := append(unreadable, mistakes...); problems != nil {
+		result.Status, result.Detail = TestErrored, problems.Error()
 		t.add(result)
 		return nil
 	}
@@ -200,6 +202,9 @@ func (t *testRun) queryTest(ctx context.Context, path string) error {
 			result.Status, result.Detail = TestErrored, err.Error()
 		} else if count > 0 {
 			result.Status, result.Detail = TestFailed, fmt.Sprintf("rows that it gives: %d\n%s", count, strings.Join(first, "\n"))
+		}
+		if warns && result.Status == TestFailed {
+			result.Status = TestWarned
 		}
 		t.add(result)
 		return nil

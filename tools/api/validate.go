@@ -111,7 +111,7 @@ func (v *Validation) checkPipelines(ctx context.Context, project *config.Project
 			options.Pipeline = name
 			ok = v.checkModels(ctx, options, p)
 		} else {
-			v.note("warn", "V021", "pipeline.%s: running a %s pipeline is not supported yet", name, p.Type)
+			v.note("ok", "V020", "pipeline.%s: %s", name, p.Type)
 		}
 		v.Pipelines = append(v.Pipelines, PipelineStatus{name, p.Type, p.Strategy, p.Target.CatalogTemplate, p.Target.SchemaTemplate, ok})
 	}

@@ -32,7 +32,7 @@ func (a *app) compiling(watch *bool, cmd *cobra.Command) *cobra.Command {
 	cmd.GroupID, cmd.Annotations = everyday, withFormats(sarifFormat, githubFormat)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *watch {
-			return a.watch(cmd, selection)
+			return a.watch(cmd, func() error { return a.compile(cmd, selection) })
 		}
 		return a.compile(cmd, selection)
 	}
@@ -65,13 +65,13 @@ func (a *app) compile(cmd *cobra.Command, selection api.Selection) error {
 	return a.show(cmd, result, func() { a.compileSummary(result) })
 }
 
-// watch outlives a compile that fails, and takes an interrupt as the way to stop.
-func (a *app) watch(cmd *cobra.Command, selection api.Selection) error {
+// watch outlives work that fails, and takes an interrupt as the way to stop.
+func (a *app) watch(cmd *cobra.Command, work func() error) error {
 	err := api.Watch(cmd.Context(), a.options, func(changed []string) error {
 		if len(changed) > 0 && !a.wantsJSON(cmd) && !a.annotates(cmd) {
 			a.printf("\n%s\n", paletteFor(os.Stdout).frame("Changed: "+printable(someOf(changed))))
 		}
-		if err := a.compile(cmd, selection); err != nil && cmd.Context().Err() == nil {
+		if err := work(); err != nil && cmd.Context().Err() == nil {
 			a.fail(cmd, err)
 		}
 		return a.stdout.Flush()

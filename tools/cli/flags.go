@@ -13,13 +13,17 @@ import (
 // projectFlags adds those of every command that reads the models.
 func (a *app) projectFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&a.vars, "var", nil, "set @var(name) in the models, as `name=value`; repeatable")
-	flags.StringVar(&a.options.Pipeline, "pipeline", "", "only the pipeline of this `name`")
+	a.varFlag(cmd)
+	a.pipelineFlag(cmd)
 	flags.StringVar(&a.options.Models, "models", "", "the `folder` of the models (default: the pipeline's glob)")
 	flags.StringVar(&a.options.Contracts, "contracts", "", "a `folder` of contracts (default: contracts/, and beside the models)")
 	flags.StringVar(&a.options.Dialect, "dialect", "", "the `name` of the SQL dialect that the models are written in (default: the adapter's)")
 	must(cmd.MarkFlagDirname("models"))
 	must(cmd.MarkFlagDirname("contracts"))
+}
+
+func (a *app) varFlag(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&a.vars, "var", nil, "set @var(name) in the models, as `name=value`; repeatable")
 }
 
 func (a *app) seedFlag(cmd *cobra.Command, usage string) {

@@ -59,9 +59,10 @@ func (a *app) previewCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printRows(result *api.Preview) {
-	rows, numeric := make([][]string, len(result.Rows)), make([]bool, len(result.Columns))
-	for n, row := range result.Rows {
+// printCells aligns the columns of numbers to the right.
+func (a *app) printCells(columns []string, cells [][]any) {
+	rows, numeric := make([][]string, len(cells)), make([]bool, len(columns))
+	for n, row := range cells {
 		for i, value := range row {
 			if _, isNumber := value.(json.Number); isNumber {
 				numeric[i] = true
@@ -69,7 +70,11 @@ func (a *app) printRows(result *api.Preview) {
 			rows[n] = append(rows[n], fmt.Sprint(cmp.Or(value, "NULL")))
 		}
 	}
-	a.table(result.Columns, rows, numeric...)
+	a.table(columns, rows, numeric...)
+}
+
+func (a *app) printRows(result *api.Preview) {
+	a.printCells(result.Columns, result.Rows)
 	if a.printf("(%s", plural(result.RowCount, "row")); result.Truncated {
 		a.printf("; there are more, see --limit")
 	}

@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,13 +27,13 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 	"example":  example,
 	"exits":    exits,
 	"hold":     hold,
-	"lists":    lists,
-	"nowhere":  nowhere,
-	"planid":   planID,
-	"ran":      ran,
-	"repeat":   repeat,
-	"rows":     rows,
-	"saveas":   saveAs,
+	"lists":    lists, "builds": builds,
+	"nowhere": nowhere,
+	"planid":  planID,
+	"ran":     ran,
+	"repeat":  repeat,
+	"rows":    rows,
+	"saveas":  saveAs,
 }
 
 // edit FILE OLD NEW replaces text, and leaves the file's modification time as it was.
@@ -107,8 +109,7 @@ func nowhere(ts *testscript.TestScript, _ bool, args []string) {
 
 // planid sets $PLAN to the ID that the last command printed.
 func planID(ts *testscript.TestScript, _ bool, _ []string) {
-	_, id, _ := strings.Cut(ts.ReadFile("stdout"), "rocky apply ")
-	ts.Setenv("PLAN", strings.TrimSpace(id))
+	ts.Setenv("PLAN", regexp.MustCompile(`(rocky apply |"plan_id":")(\w+)`).FindStringSubmatch(ts.ReadFile("stdout"))[2])
 }
 
 // ran STAGE=COUNT... checks for how many models the last command ran each stage.
@@ -153,4 +154,15 @@ func saveAs(ts *testscript.TestScript, _ bool, args []string) {
 		}
 		ts.Check(os.WriteFile(ts.MkAbs(file), []byte(text), 0o666))
 	}
+}
+
+// builds NAMES ARGS... checks which models `rocky run ARGS` builds.
+func builds(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(ts.Exec("rocky", append([]string{"run"}, args[1:]...)...))
+	var names []string
+	for _, built := range decode[api.RunResult](ts).Materializations {
+		names = append(names, built.Model)
+	}
+	slices.Sort(names)
+	expect(ts, strings.Join(names, " "), args[0])
 }

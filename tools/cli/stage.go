@@ -101,7 +101,7 @@ func (a *app) execStage(request *api.StageRequest) *cobra.Command {
 				fromRoot.In = filepath.Join(a.options.Dir, request.In)
 			}
 			var result *api.RunResult
-			err := a.build(cmd, &fromRoot.Run, func() (_ *api.RunResult, _ any, err error) {
+			err := a.build(cmd, &fromRoot.Run.Execution, func() (_ *api.RunResult, _ any, err error) {
 				result, err = api.StageExec(cmd.Context(), a.options, fromRoot)
 				return result, result, err
 			})
@@ -112,7 +112,7 @@ func (a *app) execStage(request *api.StageRequest) *cobra.Command {
 		},
 	}
 	stageFileFlags(cmd, request, "the `file` in which to leave the JSON of a run that succeeds")
-	a.parallelFlag(cmd, &request.Run)
+	parallelFlag(cmd, &request.Run.Execution)
 	cmd.Flags().StringVar(&a.options.Pipeline, "pipeline", "", "the warehouse of the pipeline of this `name`")
 	return cmd
 }

@@ -13,6 +13,7 @@ import (
 	"rocky/artifacts/diag"
 	"rocky/emit"
 	"rocky/parse"
+	"rocky/parse/config"
 	"rocky/plan"
 	"rocky/resolve"
 	"rocky/typecheck"
@@ -37,8 +38,9 @@ type Bundle struct {
 type Frozen struct {
 	Adapter, Destination, Environment string
 	// Database is the name under which the driver remembers the warehouse's catalog.
-	Database                            string
-	Dialect, Catalog, Schema, EnvSchema string
+	Database                 string
+	Dialect, Catalog, Schema string
+	Placement                config.Placement
 
 	TargetDialect string
 	Allow         []string
@@ -68,7 +70,9 @@ type Bundled struct {
 	Described *parse.Notes
 	Contract  string // one of the project's files
 	// Foreign is set if the model belongs to another pipeline than the one asked for.
-	Foreign  bool
+	Foreign bool
+	// Added holds the tests that its pipeline asks for.
+	Added    []plan.Test
 	CheckKey artifacts.Key
 	Checked  *typecheck.Model
 }
@@ -105,9 +109,10 @@ func (b *Bundle) Code(c *artifacts.Codec) {
 
 // Code implements [artifacts.Value].
 func (f *Frozen) Code(c *artifacts.Codec) {
-	for _, text := range []*string{&f.Adapter, &f.Destination, &f.Environment, &f.Database, &f.Dialect, &f.Catalog, &f.Schema, &f.EnvSchema, &f.TargetDialect} {
+	for _, text := range []*string{&f.Adapter, &f.Destination, &f.Environment, &f.Database, &f.Dialect, &f.Catalog, &f.Schema, &f.TargetDialect} {
 		c.String(text)
 	}
+	f.Placement.Code(c)
 	c.Strings(&f.Allow)
 	artifacts.Slice(c, &f.Levels, func(l *Level, c *artifacts.Codec) {
 		c.String((*string)(&l.Code))
@@ -128,6 +133,7 @@ func (m *Bundled) Code(c *artifacts.Codec) {
 	artifacts.Optional(c, &m.Described, (*parse.Notes).Code)
 	c.String(&m.Contract)
 	c.Bool(&m.Foreign)
+	artifacts.Slice(c, &m.Added, (*plan.Test).Code)
 	artifacts.Hash(c, &m.CheckKey)
 	artifacts.Optional(c, &m.Checked, (*typecheck.Model).Code)
 }

@@ -24,13 +24,15 @@ func (b *Build) Freeze(ctx context.Context) (*Bundle, error) {
 	settings := b.Project.Settings
 	bundle := &Bundle{Models: make([]Bundled, len(b.Models)), Project: Frozen{
 		Adapter: b.Adapter.Type, Destination: b.Destination(), Environment: b.Options.Environment, Database: b.catalogSubject(),
-		Dialect: settings.Dialect.Name, Catalog: settings.Catalog, Schema: settings.Schema, EnvSchema: settings.EnvSchema,
+		Dialect: settings.Dialect.Name, Catalog: settings.Catalog, Schema: settings.Schema, Placement: settings.Placement,
 		TargetDialect: cmp.Or(b.Options.TargetDialect, b.Config.Portability.TargetDialect), Allow: b.Config.Portability.Allow,
 		Levels: freezeLevels(b.Config.Lints), Functions: b.listing.Functions, Rules: b.Rules(),
 	}}
 	b.matchContracts()
+	added, unmet := b.pipelineChecks()
+	b.Diagnostics = append(b.Diagnostics, unmet...)
 	b.each(ctx, b.everyModel(), func(model int32) {
-		bundle.Models[model] = Bundled{Model: b.Models[model], Query: b.Body(model), Described: b.Notes(model), Foreign: !b.InPipeline(b.Models[model])}
+		bundle.Models[model] = Bundled{Model: b.Models[model], Query: b.Body(model), Described: b.Notes(model), Foreign: !b.InPipeline(b.Models[model]), Added: added[model]}
 	})
 	paths := slices.Clone(b.listing.Functions)
 	for i := range b.units {
@@ -98,8 +100,9 @@ func merge(a, b diag.List) diag.List {
 // thawed is what a build made from a bundle has in place of a project's files.
 type thawed struct {
 	*Bundle
-	files map[string]diag.File
-	scans map[string][]resolve.Column
+	files    map[string]diag.File
+	scans    map[string][]resolve.Column
+	expanded Expanded
 }
 
 // project returns one with no folder, which has the settings that the bundle was made under.
@@ -111,7 +114,7 @@ func (f *Frozen) project() *Project {
 	}
 	return &Project{
 		Workspace: &workspace.Workspace{Config: settings}, Adapter: &config.Adapter{Type: f.Adapter},
-		Settings: &parse.Settings{Dialect: dialect.Named(f.Dialect), Catalog: f.Catalog, Schema: f.Schema, EnvSchema: f.EnvSchema},
+		Settings: &parse.Settings{Dialect: dialect.Named(f.Dialect), Catalog: f.Catalog, Schema: f.Schema, Placement: f.Placement},
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"rocky/artifacts/diag"
+	"rocky/emit"
 	duckdbsql "rocky/emit/duckdb"
 	"rocky/exec/adapter"
 	"rocky/parse"
@@ -122,9 +123,7 @@ func (l *tableLoad) all(ctx context.Context, state *plan.State, files []LoadedFi
 		return fmt.Errorf("%s does not exist, and create_table is false", target)
 	}
 	setup := append(d.CreateLedger(target.Catalog), d.CreateRecords(target.Catalog), d.CreateSchema(target))
-	if !existing.Owned {
-		setup = append(setup, d.Claim(target, l.Source))
-	}
+	setup = append(setup, emit.Own(target, l.build.claimFor(l.Source), existing.Owned, d)...)
 	if l.exists && l.Truncate {
 		setup = append(setup, duckdbsql.Empty(target))
 	}

@@ -59,9 +59,10 @@ type Project struct {
 	Adapter  *config.Adapter
 	Settings *parse.Settings
 
-	cache Cache
-	globs []string // of every pipeline that shares the warehouse, since they can read each other's models
-	vars  map[string]any
+	others []*config.Pipeline // those of other types that a build holds too
+	cache  Cache
+	globs  []string // of every pipeline that shares the warehouse, since they can read each other's models
+	vars   map[string]any
 }
 
 // Open reads rocky.toml and applies the options to it.
@@ -103,7 +104,7 @@ func (p *Project) configure() error {
 	if syntax == nil {
 		return diag.List{diag.New(diag.Unsupported, p.Config.Locate("adapter", name, "type"), "models cannot be built on a %q adapter yet", p.Adapter.Type)}
 	}
-	p.Settings = &parse.Settings{Dialect: syntax, Catalog: p.defaultCatalog(), Schema: syntax.DefaultSchema, EnvSchema: env.Schema}
+	p.Settings = &parse.Settings{Dialect: syntax, Catalog: p.defaultCatalog(), Schema: syntax.DefaultSchema, Placement: env.Placement}
 	return nil
 }
 
@@ -121,7 +122,9 @@ func (p *Project) choosePipelines(envAdapter string) (adapter string, err error)
 		if first, err = p.Config.Pipeline(p.Options.Pipeline); err != nil {
 			return "", err
 		}
-		chosen = slices.DeleteFunc([]*config.Pipeline{first}, func(p *config.Pipeline) bool { return p.Type != config.Transformation })
+		if chosen = nil; first.Type == config.Transformation {
+			chosen = append(chosen, first)
+		}
 	}
 	adapterOf := func(pipeline *config.Pipeline) string { return cmp.Or(envAdapter, pipeline.Target.Adapter) }
 	adapter = adapterOf(first)
@@ -152,16 +155,24 @@ func (p *Project) contractsFolder() string {
 
 // InPipeline reports whether a model belongs to the pipelines that are asked for.
 func (p *Project) InPipeline(m *parse.Model) bool {
-	if p.Options.Pipeline == "" || p.Options.Models != "" || p.Pipelines == nil {
+	if p.Options.Pipeline == "" || p.Options.Models != "" || p.Pipelines == nil || p.others != nil {
 		return true
 	}
 	return workspace.Matches([]string{p.Pipelines[0].Models}, m.Path)
 }
 
+// Writes reports whether a pipeline's warehouse is the project's.
+func (p *Project) Writes(pipeline *config.Pipeline) bool {
+	return cmp.Or(p.Config.Envs[p.Options.Environment].Adapter, pipeline.Target.Adapter) == p.Adapter.Name()
+}
+
+// Running returns the pipelines that a run of the project covers.
+func (p *Project) Running() []*config.Pipeline { return slices.Concat(p.others, p.Pipelines) }
+
 // Rules gathers what the pipelines ask of a plan. Each of them can forbid new schemas.
 func (p *Project) Rules() plan.Rules {
-	rules := plan.Rules{CreateSchemas: true}
-	for _, pipeline := range p.Pipelines {
+	rules := plan.Rules{Environment: p.Options.Environment, CreateSchemas: true}
+	for _, pipeline := range p.Running() {
 		rules.CreateSchemas = rules.CreateSchemas && pipeline.CreatesSchemas()
 		rules.Hooks.Before, rules.Hooks.After = append(rules.Hooks.Before, pipeline.Hooks.Before...), append(rules.Hooks.After, pipeline.Hooks.After...)
 	}

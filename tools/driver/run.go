@@ -3,6 +3,8 @@ package driver
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 
 	"rocky/artifacts"
 	"rocky/artifacts/diag"
@@ -19,6 +21,28 @@ import (
 type Emitted struct {
 	Key artifacts.Key // of the plan
 	exec.Job
+	// Before is the state that it is to run in.
+	Before *plan.State
+	// IsStored is set for a plan that was made earlier. changed then says, by step, what no longer holds.
+	IsStored bool
+	changed  map[int]string
+}
+
+// Outdated refuses a plan if the target of a step that is to run has changed since the plan was made.
+func (e *Emitted) Outdated(runs func(step int) bool) error {
+	var stale []string
+	for i, step := range e.Plan.Steps {
+		if change := e.changed[i]; change != "" && runs(i) {
+			stale = append(stale, step.Target.String()+" "+change)
+		}
+	}
+	if shown := 5; len(stale) > shown {
+		stale = append(stale[:shown], fmt.Sprintf("and %d more have changed", len(stale)-shown))
+	}
+	if stale != nil {
+		return fmt.Errorf("since the plan was made, %s; make it again", strings.Join(stale, ", "))
+	}
+	return nil
 }
 
 // Blockers returns the errors that stand in the way of building a selection: those of the selected
@@ -65,11 +89,15 @@ func (b *Build) Plan(selected plan.Selection, state *plan.State, options plan.Op
 	if err != nil {
 		return nil, err
 	}
-	emitted := &Emitted{Job: exec.Job{Dialect: d}}
+	emitted := &Emitted{Job: exec.Job{Dialect: d}, Before: state}
 	return emitted, b.timed(Plan, func() error {
 		in := b.planInputs(selected, state, options)
+		var unmet diag.List
 		if state != nil {
 			in.Contracts = b.readContracts()
+			if in.Added, unmet = b.pipelineChecks(); unmet.HasErrors() {
+				return unmet
+			}
 		}
 		emitted.Key, emitted.Plan = b.key(Plan, in), new(plan.Plan)
 		if !b.store.Get(emitted.Key, emitted.Plan) {
@@ -77,7 +105,7 @@ func (b *Build) Plan(selected plan.Selection, state *plan.State, options plan.Op
 				b.put(Plan, len(emitted.Plan.Steps), emitted.Key, emitted.Plan)
 			}
 		}
-		if emitted.Plan.Refusals != nil {
+		if emitted.Plan.Warnings = append(emitted.Plan.Warnings, unmet...); emitted.Plan.Refusals != nil {
 			return emitted.Plan.Refusals
 		}
 		return nil
@@ -168,7 +196,7 @@ func (b *Build) Exec(ctx context.Context, warehouse adapter.Warehouse, job *exec
 		return err
 	})
 	for _, outcome := range outcomes {
-		if outcome.Status != exec.Skipped {
+		if outcome.Status != exec.Skipped && outcome.Status != exec.Kept {
 			b.tallies[Exec].ran.Add(1)
 			b.tallies[Exec].needed.Add(1)
 		}
@@ -179,6 +207,9 @@ func (b *Build) Exec(ctx context.Context, warehouse adapter.Warehouse, job *exec
 // Blame turns a warehouse's refusal of a statement into a diagnostic in the file that it comes from.
 // shift is how many bytes were put before the statement.
 func (b *Build) Blame(statement *emit.Statement, shift int, err error) diag.Diagnostic {
+	if len(statement.Parts) == 0 { // it only copies or drops a table
+		return diag.New(diag.BuildFailed, diag.Location{}, "%v", err)
+	}
 	name := statement.Parts[len(statement.Parts)-1].Model
 	problem := diag.New(diag.BuildFailed, diag.Location{File: b.Models[b.byName()[name]].Path}, "%v", err)
 	if refused, ok := errors.AsType[*adapter.StatementError](err); ok && refused.Offset >= shift {

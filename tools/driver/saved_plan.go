@@ -1,9 +1,11 @@
 package driver
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,10 +16,13 @@ import (
 	"rocky/artifacts/diag"
 	"rocky/emit"
 	"rocky/exec"
+	"rocky/exec/adapter"
 	"rocky/parse"
 	"rocky/parse/config"
 	"rocky/parse/ident"
 	"rocky/plan"
+	"rocky/resolve"
+	"rocky/tools/pipeline"
 	"rocky/tools/workspace"
 )
 
@@ -29,23 +34,53 @@ const PlanFormat = 1
 // Users keep it across releases. A change to the JSON of any type in it needs a new [PlanFormat], and a migration.
 type SavedPlan struct {
 	Format int
+	Kind   PlanKind
 	// Warehouse is the public identity of the one that the plan is for.
 	Warehouse, Environment, Pipeline string
-	Schemas                          []ident.Table
-	Setup                            []string
-	Hooks                            config.Statements
-	Steps                            []SavedStep
+	// Aside is set if it writes no model's own table.
+	Aside bool
+	Again
+	Schemas   []ident.Table
+	Setup     []string
+	Hooks     config.Statements
+	Steps     []SavedStep
+	Unchanged []plan.Unchanged
+	Expanded  Expanded
 	// Texts lead from a place in the SQL back to a model's file.
 	Texts []SavedText
 
 	id artifacts.Digest
 }
 
+// PlanKind says which command made a plan.
+type PlanKind string
+
+// The kinds of plan.
+const (
+	RunPlan      PlanKind = "run"
+	BackfillPlan PlanKind = "backfill"
+	PromotePlan  PlanKind = "promote"
+	OrphansPlan  PlanKind = "orphans"
+)
+
+// Again names the earlier runs whose work a run does not repeat.
+type Again struct {
+	// Resume is the ID of one that failed, or [Latest].
+	Resume string
+	// IdempotencyKey is shared by the runs that together write each table once.
+	IdempotencyKey string
+}
+
+// Latest stands for the last run.
+const Latest = "latest"
+
 // SavedStep is a step with its SQL, and with what must still be at its target.
 type SavedStep struct {
 	plan.Step
 	Script *emit.Script
 	Guard  plan.Existing
+	// Copied is what must still be at the table that it copies, if any.
+	Copied plan.Existing `json:",omitzero"`
 }
 
 // SavedText is one model as it was planned.
@@ -59,16 +94,14 @@ type SavedText struct {
 // ID names the plan.
 func (s *SavedPlan) ID() string { return s.id.String() }
 
-// Save stores an emitted plan, with the state of the warehouse that it was made for.
-func (b *Build) Save(emitted *Emitted, state *plan.State) (*SavedPlan, error) {
-	saved := &SavedPlan{
-		Format: PlanFormat, Warehouse: b.Destination(), Environment: b.Options.Environment, Pipeline: b.Options.Pipeline,
-		Schemas: emitted.Plan.Schemas, Setup: emitted.Setup, Hooks: emitted.Plan.Hooks,
-	}
-	existing, quoted := b.existingAt(state), map[string]bool{}
+// Save stores an emitted plan. Of saved, the caller gives Kind, Aside and Again.
+func (b *Build) Save(emitted *Emitted, saved *SavedPlan) (*SavedPlan, error) {
+	saved.Format, saved.Warehouse, saved.Environment, saved.Pipeline = PlanFormat, b.Destination(), b.Options.Environment, b.Options.Pipeline
+	saved.Schemas, saved.Setup, saved.Hooks, saved.Unchanged, saved.Expanded = emitted.Plan.Schemas, emitted.Setup, emitted.Plan.Hooks, emitted.Plan.Unchanged, b.Expanded()
+	existing, quoted := b.ExistingAt(emitted.Before), map[string]bool{}
 	for i, step := range emitted.Plan.Steps {
-		saved.Steps = append(saved.Steps, SavedStep{step, emitted.Scripts[i], existing(step.Target)})
-		for _, part := range append(slices.Clip(step.Query.Inlined), step.Query.Main) {
+		saved.Steps = append(saved.Steps, SavedStep{step, emitted.Scripts[i], existing(step.Target), existing(step.Copy)})
+		for _, part := range emitted.Scripts[i].Build.Parts {
 			if body := b.Body(b.byName()[part.Model]); !quoted[part.Model] {
 				quoted[part.Model], saved.Texts = true, append(saved.Texts, SavedText{part.Model, body.File, body.SQL, body.Origins})
 			}
@@ -86,8 +119,8 @@ func (b *Build) Save(emitted *Emitted, state *plan.State) (*SavedPlan, error) {
 	})
 }
 
-// existingAt looks up what a state has at a target, with its records in one order.
-func (p *Project) existingAt(state *plan.State) func(ident.Table) plan.Existing {
+// ExistingAt looks up what a state has at a target, with its records in one order.
+func (p *Project) ExistingAt(state *plan.State) func(ident.Table) plan.Existing {
 	fold, byName := p.Settings.Dialect.Case, map[ident.Table]plan.Existing{}
 	for _, relation := range state.Relations {
 		byName[fold.TableKey(relation.Name)] = relation
@@ -135,29 +168,51 @@ func (p *Project) Restore(saved *SavedPlan) (*Build, error) {
 		model.Name, model.Path = text.Model, text.File.Path
 		bundle.Models = append(bundle.Models, Bundled{Model: model, Query: &parse.Body{File: text.File, SQL: text.SQL, Origins: text.Origins}})
 	}
-	return bundle.thawIn(p), nil
+	b := bundle.thawIn(p)
+	b.thawed.expanded = saved.Expanded
+	for _, name := range p.Config.PipelineNames() {
+		if slices.ContainsFunc(slices.Collect(maps.Values(saved.Expanded.Origins)), func(o pipeline.Origin) bool { return o.Pipeline == name }) {
+			p.others = append(p.others, p.Config.Pipelines[name])
+		}
+	}
+	return b, nil
 }
 
-// Guard returns a saved plan's work, unless one of its targets is no longer as it was.
+// AddColumns gives a state the columns of every table, by which a stored plan is guarded. A run that holds the warehouse needs none.
+func AddColumns(ctx context.Context, warehouse adapter.Warehouse, state *plan.State) error {
+	catalog, err := warehouse.Catalog(ctx)
+	if err != nil {
+		return err
+	}
+	columns := map[ident.Table][]resolve.Column{}
+	for _, relation := range catalog.Relations {
+		columns[relation.Name] = relation.Columns
+	}
+	for i := range state.Relations {
+		if relation := &state.Relations[i]; relation.Kind == plan.Table {
+			relation.Columns = columns[relation.Name]
+		}
+	}
+	return nil
+}
+
+// Guard returns a saved plan's work, and notes which of its targets are no longer as they were.
 func (b *Build) Guard(saved *SavedPlan, state *plan.State) (*Emitted, error) {
 	d, err := b.Dialect()
 	if err != nil {
 		return nil, err
 	}
-	emitted := &Emitted{Key: artifacts.Key(saved.id), Job: exec.Job{Plan: &plan.Plan{Schemas: saved.Schemas, Hooks: saved.Hooks}, Setup: saved.Setup, Dialect: d}}
-	existing := b.existingAt(state)
-	var stale []string
-	for _, step := range saved.Steps {
-		emitted.Plan.Steps, emitted.Scripts = append(emitted.Plan.Steps, step.Step), append(emitted.Scripts, step.Script)
-		if change := step.Guard.ChangeTo(existing(step.Target)); change != "" && step.Kind != plan.Nothing {
-			stale = append(stale, step.Target.String()+" "+change)
+	planned := &plan.Plan{Schemas: saved.Schemas, Hooks: saved.Hooks, Unchanged: saved.Unchanged}
+	emitted := &Emitted{Key: artifacts.Key(saved.id), Job: exec.Job{Plan: planned, Setup: saved.Setup, Dialect: d}, Before: state, IsStored: true, changed: map[int]string{}}
+	existing := b.ExistingAt(state)
+	for i, step := range saved.Steps {
+		planned.Steps, emitted.Scripts = append(planned.Steps, step.Step), append(emitted.Scripts, step.Script)
+		if step.Kind != plan.Nothing || step.Drop {
+			emitted.changed[i] = step.Guard.ChangeTo(existing(step.Target))
 		}
-	}
-	if stale != nil {
-		if shown := 5; len(stale) > shown {
-			stale = append(stale[:shown], fmt.Sprintf("and %d more have changed", len(stale)-shown))
+		if change := step.Copied.ChangeTo(existing(step.Copy)); change != "" {
+			emitted.changed[i] = "is to be a copy of " + step.Copy.String() + ", which " + change
 		}
-		return nil, fmt.Errorf("since the plan was made, %s; run `rocky plan` again", strings.Join(stale, ", "))
 	}
 	return emitted, nil
 }

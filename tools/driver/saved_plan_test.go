@@ -21,7 +21,7 @@ func TestAPlanIsStoredWhole(t *testing.T) {
 			selected[model] = true
 			emitted, err := w.build.Emit(t.Context(), selected, state, plan.Options{Now: now})
 			w.must(err)
-			saved, err := w.build.Save(emitted, state)
+			saved, err := w.build.Save(emitted, &driver.SavedPlan{Kind: driver.RunPlan})
 			w.must(err)
 			saved, err = driver.ReadPlan(w.dir, saved.ID())
 			w.must(err)

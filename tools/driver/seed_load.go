@@ -181,9 +181,7 @@ func (l *seedLoad) replace(ctx context.Context, in *duckdbsql.Intake, existing p
 	if existing.Kind == plan.View {
 		before = append(before, d.Drop(target, plan.View))
 	}
-	if !existing.Owned {
-		after = append(d.CreateLedger(target.Catalog), d.Claim(target, l.seed.path))
-	}
+	after = append(d.CreateLedger(target.Catalog), emit.Own(target, l.build.claimFor(l.seed.path), existing.Owned, d)...)
 	record := plan.Record{Strategy: seedStrategy, Logic: l.build.seedDigest(l.seed)}
 	after = slices.Concat(after, []string{d.CreateRecords(target.Catalog), d.Forget(target)}, d.Record(target, []plan.Record{record}))
 	var indexes []string // they come last, as a hook may make them again
@@ -208,6 +206,10 @@ func (l *seedLoad) replace(ctx context.Context, in *duckdbsql.Intake, existing p
 		}
 		return execEach(ctx, l.session, after)
 	})
+}
+
+func (p *Project) claimFor(source string) plan.Claim {
+	return plan.Claim{Model: source, Environment: p.Options.Environment}
 }
 
 func execEach(ctx context.Context, session adapter.Session, statements []string) error {

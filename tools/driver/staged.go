@@ -3,12 +3,12 @@ package driver
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"rocky/artifacts"
 	"rocky/artifacts/diag"
 	"rocky/emit"
 	"rocky/exec"
+	"rocky/exec/adapter"
 	"rocky/plan"
 	"rocky/resolve"
 )
@@ -32,13 +32,12 @@ func (p *Project) Observe(ctx context.Context) (observed *Observed, err error) {
 }
 
 // ReadState looks at what the warehouse holds, without writing to it.
-func (p *Project) ReadState(ctx context.Context) (*plan.State, error) {
-	warehouse, err := p.Connect(ctx, Read)
-	if err != nil {
-		return nil, err
-	}
-	state, err := warehouse.State(ctx)
-	return state, errors.Join(err, warehouse.Close())
+func (p *Project) ReadState(ctx context.Context) (state *plan.State, err error) {
+	err = p.WithWarehouse(ctx, Read, func(warehouse adapter.Warehouse) error {
+		state, err = warehouse.State(ctx)
+		return err
+	})
+	return state, err
 }
 
 // LastCatalog returns the source schemas that an earlier command stored under a project's root, or nil.
@@ -122,13 +121,13 @@ func (b *Build) Confirm(ctx context.Context, state *plan.State) (*Emitted, error
 		return nil, err
 	}
 	then, now := planned.Plan.Steps, emitted.Plan.Steps
-	const again = "since the warehouse was observed; run `rocky stage observe`, and plan again"
 	if len(then) != len(now) {
-		return nil, errors.New("the work to do has changed " + again)
+		return nil, errors.New("the work to do has changed since the warehouse was observed; observe it, and plan again")
 	}
+	emitted.IsStored, emitted.changed = true, map[int]string{}
 	for i := range now {
 		if artifacts.DigestOf(&then[i].Work) != artifacts.DigestOf(&now[i].Work) {
-			return nil, fmt.Errorf("%s has changed %s", now[i].Target, again)
+			emitted.changed[i] = "has changed"
 		}
 	}
 	emitted.Setup, emitted.Scripts = emit.Setup(emitted.Plan, emitted.Dialect), b.thawed.Scripts

@@ -57,6 +57,9 @@ type Asserted struct {
 	Err    error
 }
 
+// rowsShown is the most failing rows that an assertion's message has.
+const rowsShown = 5
+
 // Assert runs the assertions of a model.
 func (t *Tester) Assert(ctx context.Context, model int32) (results []Asserted) {
 	var d duckdbsql.Dialect
@@ -78,21 +81,17 @@ func (t *Tester) Assert(ctx context.Context, model int32) (results []Asserted) {
 		check := emit.Assertion(&test, d)
 		result := Asserted{Test: test, SQL: check.SQL, Err: unstaged}
 		if unstaged == nil {
-			var found *adapter.Rows
-			if found, result.Err = t.session.Query(ctx, check.SQL); result.Err == nil && len(found.Values) > 0 {
-				result.Broken = check.Finding.Message + orNull(found.Values[0][0])
+			var verdict exec.Verdict
+			if verdict, result.Err = exec.Judge(ctx, t.session, &check, d); result.Err == nil && !verdict.Holds {
+				result.Broken = verdict.Broken().Message
+				for i := 0; verdict.Rows != nil && i < min(len(verdict.Rows.Values), rowsShown); i++ {
+					result.Broken += "\n" + showRow(verdict.Rows.Columns, verdict.Rows.Values[i])
+				}
 			}
 		}
 		results = append(results, result)
 	}
 	return results
-}
-
-func orNull(value *string) string {
-	if value == nil {
-		return "NULL"
-	}
-	return *value
 }
 
 // QueryTests returns the paths of the SQL files in and under tests/.

@@ -17,6 +17,7 @@ import (
 	"rocky/artifacts/diag"
 	"rocky/emit"
 	duckdbsql "rocky/emit/duckdb"
+	"rocky/exec/adapter"
 	"rocky/parse/config"
 	"rocky/parse/ident"
 	"rocky/plan"
@@ -215,7 +216,7 @@ func tomlValue(value any) (text, kind string) {
 func showRow(columns []resolve.Column, values []*string) string {
 	cells := make([]string, len(columns))
 	for i, column := range columns {
-		text := orNull(values[i])
+		text := adapter.Text(values[i])
 		if values[i] != nil && (column.Type == "VARCHAR" || text == "NULL" || strings.ContainsAny(text, ",\n\"")) {
 			text = strconv.Quote(text)
 		}

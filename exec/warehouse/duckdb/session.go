@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,6 +54,31 @@ func (s *session) Query(ctx context.Context, query string) (*adapter.Rows, error
 	return result, statementError(err, len(asText))
 }
 
+// QueryDirectly has Go print each value, which for a time or a nested value is not as DuckDB would.
+func (s *session) QueryDirectly(ctx context.Context, statement string) (*adapter.Rows, error) {
+	rows, err := s.conn.QueryContext(ctx, statement)
+	if err != nil {
+		return nil, statementError(err, 0)
+	}
+	result := &adapter.Rows{}
+	columns, err := rows.ColumnTypes()
+	targets := make([]any, len(columns))
+	for i, column := range columns {
+		result.Columns, targets[i] = append(result.Columns, resolve.Column{Name: column.Name(), Type: column.DatabaseTypeName()}), new(any)
+	}
+	for err == nil && rows.Next() {
+		row := make([]*string, len(targets))
+		err = rows.Scan(targets...)
+		for i, target := range targets {
+			if value := *target.(*any); value != nil {
+				row[i] = new(fmt.Sprint(value))
+			}
+		}
+		result.Values = append(result.Values, row)
+	}
+	return result, errors.Join(err, rows.Err(), rows.Close())
+}
+
 // each scans every row of a query into targets, and calls use after each.
 func (s *session) each(ctx context.Context, query string, use func(), targets ...any) (err error) {
 	rows, err := s.conn.QueryContext(ctx, query)
@@ -79,6 +105,7 @@ func statementError(err error, prefix int) error {
 		Kind     string `json:"exception_type"`
 		Message  string `json:"exception_message"`
 		Position string `json:"position"`
+		Status   string `json:"status_code"`
 	}
 	start := max(0, strings.IndexByte(cause.Msg, '{'))
 	if json.Unmarshal([]byte(cause.Msg[start:]), &detail) != nil {
@@ -88,5 +115,7 @@ func statementError(err error, prefix int) error {
 	if offset -= prefix; err != nil || offset < 0 {
 		offset = -1
 	}
-	return &adapter.StatementError{Message: detail.Kind + " Error: " + detail.Message, Offset: offset}
+	transient := strings.HasPrefix(detail.Kind, "Transaction") && strings.Contains(strings.ToLower(detail.Message), "conflict") ||
+		detail.Kind == "HTTP" && (detail.Status == "429" || strings.HasPrefix(detail.Status, "5"))
+	return &adapter.StatementError{Message: detail.Kind + " Error: " + detail.Message, Offset: offset, Transient: transient}
 }

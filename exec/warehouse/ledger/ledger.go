@@ -23,10 +23,9 @@ func Read(ctx context.Context, session adapter.Session, syntax *dialect.Dialect,
 	if r.find(targets) == nil {
 		return nil
 	}
-	err := r.each(ctx, "SELECT schema_name, table_name FROM "+syntax.QuoteTable(targets), func(name ident.Table, _ []*string) {
-		if relation := r.find(name); relation != nil {
-			relation.Owned = true
-		}
+	err := r.each(ctx, "SELECT schema_name, table_name, model, environment, inputs, version FROM "+syntax.QuoteTable(targets)+" ORDER BY 1, 2", func(name ident.Table, row []*string) {
+		relation := r.findOrAdd(name)
+		relation.Owned, relation.Claim = true, plan.Claim{Model: text(row[0]), Environment: text(row[1]), Inputs: text(row[2]), Version: text(row[3])}
 	})
 	if err != nil || r.find(records) == nil {
 		return err
@@ -69,11 +68,16 @@ func (r *reader) each(ctx context.Context, query string, use func(ident.Table, [
 	return nil
 }
 
-func (r *reader) addRecord(name ident.Table, row []*string) {
-	if r.find(name) == nil { // its table was dropped
+// findOrAdd is for a name in the ledger, whose table may have been dropped.
+func (r *reader) findOrAdd(name ident.Table) *plan.Existing {
+	if r.find(name) == nil {
 		r.index[r.fold.TableKey(name)], r.state.Relations = len(r.state.Relations), append(r.state.Relations, plan.Existing{Name: name})
 	}
-	relation := r.find(name)
+	return r.find(name)
+}
+
+func (r *reader) addRecord(name ident.Table, row []*string) {
+	relation := r.findOrAdd(name)
 	relation.Records = append(relation.Records, plan.Record{Strategy: text(row[0]), Logic: text(row[1]), Partition: text(row[2]), Finished: text(row[3]) == "true"})
 }
 

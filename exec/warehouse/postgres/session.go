@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -36,7 +37,7 @@ func (s *session) Transact(ctx context.Context, work func() error) error {
 // Exec uses the extended protocol, in which the server refuses a second statement.
 func (s *session) Exec(ctx context.Context, statement string) (int64, error) {
 	tag, err := s.conn.ExecParams(ctx, statement, nil, nil, nil, nil).Close()
-	return tag.RowsAffected(), statementError(err, statement)
+	return tag.RowsAffected(), s.statementError(err, statement)
 }
 
 func (s *session) Query(ctx context.Context, query string) (*adapter.Rows, error) {
@@ -61,7 +62,7 @@ func (s *session) Query(ctx context.Context, query string) (*adapter.Rows, error
 		rows.Values = append(rows.Values, row)
 	}
 	if _, err := reader.Close(); err != nil {
-		return nil, statementError(err, query)
+		return nil, s.statementError(err, query)
 	}
 	err := s.learn(ctx, types)
 	for i, id := range types {
@@ -97,13 +98,19 @@ func (s *session) each(ctx context.Context, query string, use func(row [][]byte)
 	return err
 }
 
+// transientCodes are a failure to serialize, a deadlock, a lock that was not free, and a session that the server ended.
+var transientCodes = []string{"40001", "40P01", lockNotAvailable, "57P01", "57P02", "08006"}
+
 // statementError turns the server's position, which counts characters from 1, into a byte offset.
-func statementError(err error, statement string) error {
+func (s *session) statementError(err error, statement string) error {
 	cause, ok := errors.AsType[*pgconn.PgError](err)
-	if !ok {
+	switch {
+	case !ok && err != nil && s.conn.IsClosed():
+		return &adapter.StatementError{Message: "the connection was lost: " + err.Error(), Offset: -1, Transient: true}
+	case !ok:
 		return err
 	}
-	refused := &adapter.StatementError{Message: cause.Message, Offset: -1}
+	refused := &adapter.StatementError{Message: cause.Message, Offset: -1, Transient: slices.Contains(transientCodes, cause.Code)}
 	for _, more := range []string{cause.Detail, cause.Hint} {
 		if more != "" {
 			refused.Message += "; " + more

@@ -1,0 +1,95 @@
+// Package state keeps what a project remembers in .rocky/state: its runs and its branches.
+// Nothing in it decides a table's rows, so losing it loses only that memory.
+package state
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"time"
+
+	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+// FormatVersion is that of the records that this version writes.
+const FormatVersion = 1
+
+// FileName is that of the store in its folder.
+const FileName = "runs.db"
+
+// ErrDamaged reports a store that cannot be read. The next write sets it aside, and begins a new one.
+var ErrDamaged = errors.New("the run state is damaged")
+
+// put stores a record as JSON, or removes the key if the record is nil.
+func put(dir, bucket, key string, record any) error {
+	text, err := json.Marshal(record)
+	if err != nil {
+		return err
+	}
+	write := func(db *bbolt.DB) error {
+		return db.Update(func(tx *bbolt.Tx) error {
+			records, err := tx.CreateBucketIfNotExists([]byte(bucket))
+			switch {
+			case err != nil:
+				return err
+			case record == nil:
+				return records.Delete([]byte(key))
+			}
+			return records.Put([]byte(key), text)
+		})
+	}
+	if err = use(dir, write); !errors.Is(err, ErrDamaged) {
+		return err
+	}
+	path := filepath.Join(dir, FileName)
+	if err := os.Rename(path, fmt.Sprintf("%s.damaged-%d", path, time.Now().UnixMilli())); err != nil {
+		return err
+	}
+	return use(dir, write)
+}
+
+// list returns a bucket's records in the order of their keys.
+func list[T any](dir, bucket string) (records []T, err error) {
+	if _, err := os.Stat(filepath.Join(dir, FileName)); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	err = use(dir, func(db *bbolt.DB) error {
+		return db.View(func(tx *bbolt.Tx) error {
+			stored := tx.Bucket([]byte(bucket))
+			if stored == nil {
+				return nil
+			}
+			return stored.ForEach(func(_, text []byte) error {
+				records = append(records, *new(T))
+				return json.Unmarshal(text, &records[len(records)-1])
+			})
+		})
+	})
+	return records, err
+}
+
+// use holds the file only while work runs. bbolt maps it, and faults or panics if it was cut short.
+func use(dir string, work func(*bbolt.DB) error) (err error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v", ErrDamaged, cause)
+		}
+	}()
+	db, err := bbolt.Open(filepath.Join(dir, FileName), 0o666, &bbolt.Options{Timeout: 5 * time.Second})
+	if _, isIO := errors.AsType[*os.PathError](err); isIO || errors.Is(err, bolterrors.ErrTimeout) {
+		return err
+	} else if err != nil {
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	err = work(db)
+	return errors.Join(err, db.Close())
+}
