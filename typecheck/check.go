@@ -147,7 +147,11 @@ func (c *checker) check(m *Model) {
 	m.Lineage = c.flow.edges(result.columns)
 	c.flow.named(m.Uses)
 	m.Star, m.HasStar = result.star, result.star != diag.Span{}
-	m.Diagnostics = c.Body.Report(c.problems)
+	for _, found := range c.Body.Report(c.problems) {
+		if !slices.Contains(m.Diagnostics, found) { // the DSL and macros may copy one expression to several places
+			m.Diagnostics = append(m.Diagnostics, found)
+		}
+	}
 }
 
 // addLaterRows makes the columns of a first build hold for the rows that later runs add to them by name.

@@ -19,10 +19,12 @@ type Info struct {
 	Values map[ast.Node]functions.Value
 	// Outputs has the columns of the query, and then those of the query for later runs, if there is one.
 	Outputs [][]Visible
+	CTEs    map[ast.Node][]Visible
 	Stars   []Star
 	Keys    []JoinKey
 
 	scopes  []scopeAt
+	tables  map[SymbolID]*table
 	assumed map[assumption]SymbolID
 	last    SymbolID // what the name that was checked last stands for
 }
@@ -131,6 +133,9 @@ func (info *Info) ScopeAt(offset uint32) (visible Scope) {
 	return visible
 }
 
+// Table returns the item of FROM that a symbol is.
+func (info *Info) Table(id SymbolID) Table { return info.tables[id].visible() }
+
 // Root returns the symbol from which another takes its name in the end.
 func (info *Info) Root(id SymbolID) SymbolID {
 	for info.Symbols[id].Follows != 0 {
@@ -141,6 +146,14 @@ func (info *Info) Root(id SymbolID) SymbolID {
 
 func (col *column) visible(table string) Visible {
 	return Visible{Name: col.name, Table: table, Symbol: col.symbol, At: col.at, Value: col.Value}
+}
+
+func (r *relation) visible() []Visible {
+	columns := make([]Visible, len(r.columns))
+	for i := range r.columns {
+		columns[i] = r.columns[i].visible("")
+	}
+	return columns
 }
 
 func (t *table) visible() Table {

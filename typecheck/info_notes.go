@@ -11,13 +11,16 @@ import (
 
 // describeInto checks the query, and then the CTEs that it never reads, which an editor still shows.
 func (c *checker) describeInto(m *Model) {
-	*c.Info = Info{Tree: c.tree, Symbols: make([]Symbol, 1, 64), Values: map[ast.Node]functions.Value{}, assumed: map[assumption]SymbolID{}}
+	*c.Info = Info{
+		Tree: c.tree, Symbols: make([]Symbol, 1, 64), Values: map[ast.Node]functions.Value{}, CTEs: map[ast.Node][]Visible{},
+		tables: map[SymbolID]*table{}, assumed: map[assumption]SymbolID{},
+	}
 	c.check(m)
 	c.muted, c.uses = c.muted+1, slices.Clone(c.uses)
 	outerFirst := slices.Collect(c.tree.All(ast.CTE))
 	slices.SortFunc(outerFirst, func(a, b ast.Node) int { return int(a.Span().Start) - int(b.Span().Start) })
 	for _, definition := range outerFirst {
-		c.readCTE(definition)
+		c.Info.CTEs[definition] = c.readCTE(definition).visible()
 	}
 }
 
@@ -62,14 +65,9 @@ func (c *checker) noteInput(read int32, r *relation) {
 }
 
 func (c *checker) noteOutputs(r *relation) {
-	if c.Info == nil {
-		return
+	if c.Info != nil {
+		c.Info.Outputs = append(c.Info.Outputs, r.visible())
 	}
-	outputs := make([]Visible, len(r.columns))
-	for i := range r.columns {
-		outputs[i] = r.columns[i].visible("")
-	}
-	c.Info.Outputs = append(c.Info.Outputs, outputs)
 }
 
 func (c *checker) noteTable(n ast.Node, t *table) {
@@ -81,6 +79,7 @@ func (c *checker) noteTable(n ast.Node, t *table) {
 		name = n.Child(ast.Path).Last()
 	}
 	t.symbol = c.newSymbol(Symbol{Kind: FromTable, Name: t.name, At: name, Node: n})
+	c.Info.tables[t.symbol] = t
 }
 
 func (c *checker) noteQualifier(name ast.Node, t *table) {
