@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -148,7 +149,7 @@ func (b *Build) compile(ctx context.Context, request Request, load func() error)
 	var observeErr error
 	if request.Sandbox != nil {
 		b.sources, b.seeded = request.Sandbox.sources, new(resolve.Catalog)
-	} else if request.Through > Resolve && !b.keepsInputs {
+	} else if request.Through > Resolve && !b.keepsSources {
 		observing.Go(func() { b.sources, observeErr = b.observe(ctx, request.Refresh) })
 	}
 	defer observing.Wait()
@@ -260,6 +261,9 @@ func (b *Build) each(ctx context.Context, models []int32, work func(model int32)
 		if u := &b.units[models[i]]; b.ran != nil && !b.compiled && u.indexed == nil {
 			u.indexed = u.facts()
 		}
+		if b.bounded { // a request that has just come in would wait for a processor until the scheduler steps in
+			runtime.Gosched()
+		}
 		if b.own(models[i]); ctx.Err() == nil {
 			work(models[i])
 		}
@@ -286,10 +290,15 @@ func (b *Build) Err() error {
 
 // collect gathers the diagnostics of every stage.
 func (b *Build) collect() {
+	if b.previous != nil {
+		b.Diagnostics = slices.Grow(b.Diagnostics, len(b.previous.Diagnostics)+diag.MaxPerFile)
+	}
 	b.Diagnostics = append(b.Diagnostics, b.listing.Problems...)
 	add := func(model *parse.Model, found ...diag.Diagnostic) {
 		for _, d := range found {
-			d.Model, d.Help = model.Name, b.macros.Place(d.Help)
+			if d.Model = model.Name; b.macros != nil {
+				d.Help = b.macros.Place(d.Help)
+			}
 			b.Diagnostics = append(b.Diagnostics, d)
 		}
 	}
@@ -312,7 +321,7 @@ func (b *Build) collect() {
 			add(b.Models[finding.Model], found...)
 		}
 	}
-	b.Diagnostics = b.Config.Lints.Apply(slices.Concat(b.Diagnostics, b.sources.caveats, b.scanCaveats))
+	b.Diagnostics = b.Config.Lints.Apply(append(b.Diagnostics, slices.Concat(b.sources.caveats, b.scanCaveats)...))
 	b.Diagnostics.Sort()
 }
 

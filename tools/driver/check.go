@@ -50,7 +50,7 @@ func (b *Build) checkLayers(ctx context.Context) {
 			edited := !b.sameGraph || u.reparsed || u.relinked || u.entry.contract != u.contractStamp()
 			wasOwed := u.owed
 			follows := wasOwed || slices.ContainsFunc(b.Graph.Parents(model), func(parent int32) bool { return b.units[parent].schemaChanged })
-			if u.owed = follows && !edited && !b.mayFollow(); !u.owed && (edited || follows) {
+			if u.owed = follows && !edited && !b.mayFollow(checkCost); !u.owed && (edited || follows) {
 				if dirty = append(dirty, model); wasOwed {
 					b.relint(b.Graph.Parents(model))
 				}

@@ -15,7 +15,7 @@ import (
 
 func (b *Build) parseAll(ctx context.Context) {
 	shared := b.index.context
-	if !b.keepsInputs {
+	if !b.keepsShared {
 		if shared = b.readFolders(); b.through > Resolve || b.withSeeds {
 			b.readSeedFiles()
 		}
@@ -25,7 +25,8 @@ func (b *Build) parseAll(ctx context.Context) {
 	for i := range b.units {
 		u := &b.units[i]
 		unchanged := u.source == u.files.Source.Stamp && u.sidecar == u.files.Sidecar.Stamp && u.source.Size >= 0 && u.source != workspace.Stamp{}
-		if !unchanged || shared != b.index.context || !u.bindings.Current(b.variable) {
+		edited, follows := !unchanged || !u.bindings.Current(b.variable), u.unparsed || shared != b.index.context
+		if u.unparsed = follows && !edited && !b.mayFollow(parseCost); !u.unparsed && (edited || follows) {
 			dirty = append(dirty, int32(i))
 		}
 	}

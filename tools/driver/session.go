@@ -38,8 +38,8 @@ type Change struct {
 	Files []string
 	// Sources has the source schemas and the data files looked at again.
 	Sources bool
-	// Followers, if above 0, bounds how many models are checked only because a parent's schema changed,
-	// so that an edited model's own findings come at once. See [Build.Behind].
+	// Followers, if above 0, bounds how many models are checked only because a parent's schema or a shared
+	// file changed, so that the edited file's own findings come at once. See [Build.Behind].
 	Followers int
 }
 
@@ -58,7 +58,7 @@ func (s *Session) Update(ctx context.Context, change Change) (*Build, error) {
 	if s.untold = (Change{}); err != nil {
 		slices.Sort(change.Files)
 		s.untold = Change{Files: slices.Compact(change.Files), Sources: change.Sources}
-		return s.last, cmp.Or(s.broken, err)
+		return s.last, cmp.Or(ctx.Err(), s.broken, err)
 	}
 	s.last = next
 	return next, s.broken
@@ -73,11 +73,13 @@ func (s *Session) compile(ctx context.Context, change Change) (*Build, error) {
 	}
 	step := s.last.plan(change)
 	project := s.last.Project.with(change.Overlay)
-	if step.reread {
+	if step.reopen {
 		var reopened *Project
 		if reopened, s.broken = Open(options); s.broken == nil {
 			step.rescan = step.rescan || !slices.Equal(reopened.globs, project.globs) || reopened.Root != project.Root
-			project = reopened
+			if project = reopened; s.last.key(Parse, project.Settings) != s.last.key(Parse, s.last.Project.Settings) { // no model can wait, as its SQL means something else
+				change.Followers = 0
+			}
 		}
 	}
 	return s.last.advance(ctx, project, step, change.Followers)

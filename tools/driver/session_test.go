@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -36,7 +37,10 @@ func TestSnapshotsEqualColdCompiles(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := project{t, dir}
 		p.reset()
-		p.write("models/still", "")
+		for i := 20; i < stillModels; i++ {
+			p.write(fmt.Sprintf("models/still/s%d.sql", i), "")
+		}
+		time.Sleep(60 * time.Millisecond) // only a file that is older than a clock tick can wait for its turn
 		fill := func(text string) string {
 			for strings.Contains(text, "{m}") {
 				text = strings.Replace(text, "{m}", fmt.Sprint("m", rapid.IntRange(1, editedModels).Draw(t, "model")), 1)
@@ -51,12 +55,13 @@ func TestSnapshotsEqualColdCompiles(t *testing.T) {
 			file, text := fill(kind), fill(rapid.SampledFrom(versions[kind]).Draw(t, "text"))
 			change := driver.Change{Followers: rapid.IntRange(0, 2).Draw(t, "followers")}
 			switch overlay = maps.Clone(overlay); {
-			case !strings.HasPrefix(file, "models/m") || rapid.IntRange(0, 4).Draw(t, "saved") == 0:
+			case strings.HasPrefix(file, "data/") || strings.HasSuffix(file, ".csv") || rapid.IntRange(0, 4).Draw(t, "saved") == 0:
 				p.write(file, text)
 				change.Files = []string{file}
 			case text == "":
 				delete(overlay, file)
 			default:
+				p.must(os.MkdirAll(filepath.Dir(filepath.Join(dir, file)), 0o777))
 				overlay[file] = workspace.NewBuffer(text)
 			}
 			change.Overlay = overlay
@@ -64,6 +69,9 @@ func TestSnapshotsEqualColdCompiles(t *testing.T) {
 			var reading sync.WaitGroup
 			reading.Go(func() { shown(earlier) })
 			snapshot, err = session.Update(ctx, change)
+			if p.must(err); snapshot.Behind() && rapid.Bool().Draw(t, "typed on") {
+				continue
+			}
 			for change.Files = nil; err == nil && snapshot.Behind(); {
 				snapshot, err = session.Update(ctx, change)
 			}

@@ -24,10 +24,10 @@ type live struct {
 	resident bool
 	// previous is the snapshot that this one is being made from.
 	previous *Build
-	// keepsInputs is set if only the models' own files can differ from those of previous.
-	keepsInputs bool
-	// followers is how many more models may be checked for a parent's sake, if there is a bound.
-	followers       int
+	// keepsSources is set if the config and the sources are those of previous, and keepsShared if the macros and the folders' files are too.
+	keepsSources, keepsShared bool
+	// budget is how much more may be done for other files' sake, if there is a bound.
+	budget          int
 	bounded, behind bool
 	// earlyFindings has those of the shared files, which sharedFindings counts, and then those of the sources.
 	earlyFindings  diag.List
@@ -44,6 +44,8 @@ type carried struct {
 	shared bool
 	// owed is set if a schema that it reads has changed since it was checked, and relinked if its names mean other relations.
 	owed, relinked bool
+	// unparsed is set if a shared file has changed since it was parsed.
+	unparsed bool
 	// otherReaders is set if the models that read it may not be the same as before.
 	otherReaders bool
 	crash        *diag.Diagnostic
@@ -51,24 +53,26 @@ type carried struct {
 
 // step is how much a change takes.
 type step struct {
-	// restamp has files of known models. reread is set for the config, the shared files and the sources,
-	// and rescan if there may be other files than before.
-	restamp        []string
-	reread, rescan bool
+	// restamp has files of known models. reread is set for the macros and the folders' files,
+	// reopen for the config and the sources too, and rescan if there may be other files than before.
+	restamp                []string
+	reread, reopen, rescan bool
 }
 
 func (b *Build) plan(change Change) (s step) {
-	s.reread = change.Sources
+	s.reopen = change.Sources
 	after := b.With(change.Overlay)
 	touch := func(file string, known bool) {
 		_, isModel := b.owners[file]
 		switch exists := after.Stamp(file) != (workspace.Stamp{}); {
 		case exists && (isModel || b.contractAt(file) != ""):
 			s.restamp = append(s.restamp, file)
-		case exists && known:
-			s.reread = s.reread || path.Ext(file) != ".sql" || slices.Contains(b.listing.Functions, file) || file == workspace.SeedFile
+		case exists && b.isShared(file):
+			s.reread = true
+		case exists && known: // it is a config, or else a query that is no model
+			s.reopen = s.reopen || path.Ext(file) != ".sql" || file == workspace.SeedFile
 		default:
-			s.reread, s.rescan = true, true
+			s.reopen, s.rescan = true, true
 		}
 	}
 	for _, file := range change.Files {
@@ -87,6 +91,11 @@ func (b *Build) plan(change Change) (s step) {
 	return s
 }
 
+func (b *Build) isShared(file string) bool {
+	return slices.Contains(b.listing.Functions, file) ||
+		slices.ContainsFunc(b.listing.Folders, func(folder workspace.Folder) bool { return slices.Contains(folder.Files, file) })
+}
+
 // contractAt returns the key of a listed contract, or "".
 func (b *Build) contractAt(file string) string {
 	if name := workspace.ContractName(file); name != "" && b.listing.Contracts[name] != nil && b.listing.Contracts[name].Path == file {
@@ -99,12 +108,15 @@ func (b *Build) advance(ctx context.Context, project *Project, s step, followers
 	next, index := project.newBuild(wholeProject), *b.index
 	next.store, next.index = b.store, &index
 	next.live = live{
-		inSession: true, resident: true, previous: b, keepsInputs: !s.reread, followers: followers, bounded: followers > 0,
-		owners: b.owners, observed: b.observed, scanned: b.scanned,
+		inSession: true, resident: true, previous: b, keepsSources: !s.reopen, keepsShared: !s.reopen && !s.reread,
+		budget: followers * checkCost, bounded: followers > 0, owners: b.owners, observed: b.observed, scanned: b.scanned,
 	}
-	if next.keepsInputs {
-		next.folders, next.macros, next.seeds, next.sources = b.folders, b.macros, b.seeds, b.sources
+	if next.keepsShared {
+		next.folders, next.macros, next.seeds = b.folders, b.macros, b.seeds
 		next.Diagnostics = slices.Clone(b.earlyFindings[:b.sharedFindings])
+	}
+	if next.keepsSources {
+		next.sources = b.sources
 	} else {
 		next.observed = project.sourceStamps()
 	}
@@ -187,7 +199,7 @@ func (b *Build) indexPaths() {
 
 // carry shares the earlier unit's entry, and what has been loaded for it.
 func (u *unit) carry(earlier *unit) {
-	u.entry, u.files, u.carried = earlier.entry, earlier.files, carried{shared: true, owed: earlier.owed}
+	u.entry, u.files, u.carried = earlier.entry, earlier.files, carried{shared: true, owed: earlier.owed, unparsed: earlier.unparsed}
 	earlier.mu.Lock()
 	u.body, u.notes = earlier.body, earlier.notes
 	earlier.mu.Unlock()
@@ -206,7 +218,7 @@ func (b *Build) own(model int32) {
 
 // keepGraph takes over the earlier graph if nothing that it was made from has changed.
 func (b *Build) keepGraph() bool {
-	if !b.keepsInputs {
+	if !b.keepsSources {
 		return false
 	}
 	before := b.previous
@@ -250,13 +262,18 @@ func (b *Build) relint(parents []int32) {
 	}
 }
 
-// mayFollow takes one model from the bound on followers.
-func (b *Build) mayFollow() bool {
-	if b.bounded && b.followers == 0 {
+// What a follower takes from the budget. Most that are read again prove to have the key that they had.
+const (
+	parseCost = 1
+	checkCost = 8
+)
+
+func (b *Build) mayFollow(cost int) bool {
+	if b.bounded && b.budget < cost {
 		b.behind = true
 		return false
 	}
-	b.followers--
+	b.budget -= cost
 	return true
 }
 

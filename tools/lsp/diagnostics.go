@@ -8,45 +8,52 @@ import (
 	"go.lsp.dev/protocol"
 
 	"rocky/artifacts/diag"
-	"rocky/tools/driver"
 	"rocky/tools/workspace"
 )
 
-// publish sends the findings of each edited buffer, and then, once no model is left to check, of each file whose findings differ.
-func (p *project) publish(s *state, failure error) {
-	byFile := findingsByFile(s.build, failure)
-	send := func(path string) {
-		found, params := byFile[path], &protocol.PublishDiagnosticsParams{URI: p.uriOf(path, s.buffers), Diagnostics: []protocol.Diagnostic{}}
-		if b := s.buffers[path]; b != nil {
-			params.Version = protocol.NewOptional(b.version)
-		}
-		if delete(p.published, path); len(found) > 0 {
-			p.published[path] = slices.Clone(found) // which lets go of the build's list
-			text := linesOf(p.textOf(s, path))
-			for i := range found {
-				params.Diagnostics = append(params.Diagnostics, diagnostic(&found[i], text))
-			}
-		}
-		p.notify("textDocument/publishDiagnostics", params)
-	}
-	for path, b := range s.buffers {
-		if p.shownFor[path] != b {
-			send(path)
+// publishEdited sends the findings of each buffer that has a new version.
+func (p *project) publishEdited(s *state) {
+	edited := func(path string) bool { return s.buffers[path] != nil && s.buffers[path] != p.shownFor[path] }
+	byFile := s.findings(edited)
+	for path := range s.buffers {
+		if edited(path) {
+			p.publish(s, path, byFile[path])
 		}
 	}
-	if p.shownFor = s.buffers; s.build != nil && s.build.Behind() && failure == nil {
-		return
-	}
-	for path, found := range byFile {
-		if !slices.Equal(found, p.published[path]) {
-			send(path)
-		}
-	}
+	p.shownFor = s.buffers
+}
+
+// publishRest sends the findings of each file for which they differ. It gives way to a change, after which it is called again.
+func (p *project) publishRest(s *state) {
+	byFile := s.findings(func(string) bool { return true })
 	for path := range p.published {
 		if byFile[path] == nil {
-			send(path)
+			byFile[path] = nil
 		}
 	}
+	for path, found := range byFile {
+		if slices.Equal(found, p.published[path]) {
+			continue
+		}
+		if s.buffers[path] != nil || len(p.wake) == 0 || p.ctx.Err() != nil {
+			p.publish(s, path, found)
+		}
+	}
+}
+
+func (p *project) publish(s *state, path string, found diag.List) {
+	params := &protocol.PublishDiagnosticsParams{URI: p.uriOf(path, s.buffers), Diagnostics: []protocol.Diagnostic{}}
+	if b := s.buffers[path]; b != nil {
+		params.Version = protocol.NewOptional(b.version)
+	}
+	if delete(p.published, path); len(found) > 0 {
+		p.published[path] = slices.Clone(found) // which lets go of the build's list
+		text := linesOf(p.textOf(s, path))
+		for i := range found {
+			params.Diagnostics = append(params.Diagnostics, diagnostic(&found[i], text))
+		}
+	}
+	p.notify("textDocument/publishDiagnostics", params)
 }
 
 func (p *project) textOf(s *state, path string) string {
@@ -62,15 +69,15 @@ func (p *project) textOf(s *state, path string) string {
 	return file.Text
 }
 
-// findingsByFile puts what is of the whole project, and why it could not be compiled, in its config.
-func findingsByFile(b *driver.Build, failure error) map[string]diag.List {
-	found, isFindings := errors.AsType[diag.List](failure)
-	if failure != nil && !isFindings {
-		found = diag.List{diag.New(diag.BadConfig, diag.Location{}, "%v", failure)}
+// findings returns those of some files. What is of the whole project, or why it could not be compiled, is its config's.
+func (s *state) findings(wanted func(path string) bool) map[string]diag.List {
+	found, isFindings := errors.AsType[diag.List](s.failure)
+	if s.failure != nil && !isFindings {
+		found = diag.List{diag.New(diag.BadConfig, diag.Location{}, "%v", s.failure)}
 	}
 	lists, config := []diag.List{found}, workspace.ConfigFile
-	if b != nil {
-		lists, config = append(lists, b.Diagnostics), b.ConfigPath()
+	if s.build != nil {
+		lists, config = append(lists, s.build.Diagnostics), s.build.ConfigPath()
 	}
 	byFile := map[string]diag.List{}
 	for _, list := range lists {
@@ -79,9 +86,11 @@ func findingsByFile(b *driver.Build, failure error) map[string]diag.List {
 			for n < len(list) && list[n].At.File == file {
 				n++
 			}
-			if file = cmp.Or(file, config); byFile[file] == nil {
+			switch file = cmp.Or(file, config); {
+			case !wanted(file):
+			case byFile[file] == nil:
 				byFile[file] = list[:n:n]
-			} else {
+			default:
 				byFile[file] = slices.Concat(byFile[file], list[:n])
 			}
 			list = list[n:]

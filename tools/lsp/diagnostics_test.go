@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -33,13 +34,13 @@ func TestAnEditReachesTheModelsDownstream(t *testing.T) {
 
 func TestAnEditReachesMoreModelsThanOneCompileTakes(t *testing.T) {
 	var readers strings.Builder
-	for i := range 200 {
-		readers.WriteString("-- models/r" + strings.Repeat("x", i) + ".sql --\nselect n from a\n")
+	for i := range 500 {
+		readers.WriteString("-- models/r" + strconv.Itoa(i) + ".sql --\nselect n from a\n")
 	}
 	e := start(t, chain+readers.String())
 	e.set("models/a.sql", "select 1 as id")
-	for i := range 200 {
-		e.expect("models/r"+strings.Repeat("x", i)+".sql", "E001 n")
+	for i := range 500 {
+		e.expect("models/r"+strconv.Itoa(i)+".sql", "E001 n")
 	}
 }
 

@@ -1,7 +1,9 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"runtime/debug"
@@ -15,10 +17,10 @@ import (
 )
 
 // How many models one compile checks for a changed parent's sake. The first bound keeps the edited file's
-// findings quick, and the second is how long the next keystroke may have to wait.
+// findings quick, and the second is how much work a keystroke can interrupt and so waste.
 const (
 	followersAtOnce = 16
-	followersLater  = 48
+	followersLater  = 400
 )
 
 // project is one session, and what the editor has been told of it. The server's lock guards it.
@@ -35,6 +37,8 @@ type project struct {
 	told, beforeTyping int
 	typedIn            string
 	latest             *state
+	// interrupt ends the compile that is under way, if it has no change of its own.
+	interrupt context.CancelFunc
 
 	// Only the goroutine that compiles uses these.
 	published map[string]diag.List
@@ -43,12 +47,14 @@ type project struct {
 
 // state is the outcome of one compile. It is immutable.
 type state struct {
-	build *driver.Build
+	build   *driver.Build
+	failure error
 	// buffers has those that it compiled, by project path.
 	buffers map[string]*buffer
-	// settled counts the changes whose every effect it has.
-	settled  int
-	replaced chan struct{}
+	// told counts the changes that it has, and settled those whose every effect it has.
+	told, settled int
+	behind        bool
+	replaced      chan struct{}
 }
 
 func (s *server) startProject(root string) *project {
@@ -105,6 +111,9 @@ func (p *project) tell(edited string, change driver.Change) {
 	if p.told, p.typedIn = p.told+1, edited; edited == "" {
 		p.beforeTyping = p.told
 	}
+	if p.interrupt != nil {
+		p.interrupt()
+	}
 	select {
 	case p.wake <- struct{}{}:
 	default:
@@ -112,30 +121,33 @@ func (p *project) tell(edited string, change driver.Change) {
 }
 
 func (p *project) run() {
-	defer p.publish(&state{}, nil)
-	for followers := followersAtOnce; p.ctx.Err() == nil; {
-		if p.compile(followers) {
-			followers = followersLater
-			if len(p.wake) > 0 {
-				<-p.wake
-				followers = followersAtOnce
-			}
-			continue
-		}
+	defer p.publishRest(&state{})
+	for p.ctx.Err() == nil {
 		select {
 		case <-p.wake:
-			followers = followersAtOnce
-		case <-p.ctx.Done():
+		default:
+		}
+		if s := p.compile(); !s.behind && p.ctx.Err() == nil {
+			p.publishRest(s)
+			select {
+			case <-p.wake:
+			case <-p.ctx.Done():
+			}
 		}
 	}
 }
 
-// compile takes all the changes so far. It reports whether models are left to check.
-func (p *project) compile(followers int) (behind bool) {
+// compile takes all the changes so far. With none, it goes on with the models that are left, until one comes.
+func (p *project) compile() *state {
+	ctx := p.ctx
 	p.mu.Lock()
-	change, told, last := p.pending, p.told, p.latest
-	next := &state{build: last.build, buffers: map[string]*buffer{}, settled: told, replaced: make(chan struct{})}
-	p.pending, change.Overlay, change.Followers = driver.Change{}, workspace.Overlay{}, followers
+	change, last := p.pending, p.latest
+	next := &state{buffers: map[string]*buffer{}, told: p.told, settled: p.told, replaced: make(chan struct{})}
+	p.pending, change.Overlay, change.Followers = driver.Change{}, workspace.Overlay{}, followersAtOnce
+	if p.told == last.told {
+		ctx, p.interrupt = context.WithCancel(context.WithoutCancel(ctx))
+		change.Followers = followersLater
+	}
 	for _, b := range p.buffers {
 		if b.project == p {
 			next.buffers[b.path], change.Overlay[b.path] = b, b.overlay
@@ -144,32 +156,30 @@ func (p *project) compile(followers int) (behind bool) {
 	p.mu.Unlock()
 	delete(change.Overlay, workspace.SeedFile) // it is run, so only once it is saved
 
-	build, err := p.update(change)
-	if build != nil {
-		next.build, behind = build, build.Behind() && build != last.build
+	next.build, next.failure = p.update(ctx, change)
+	if errors.Is(next.failure, context.Canceled) {
+		return last
 	}
-	if behind {
-		next.settled = last.settled
+	if next.build = cmp.Or(next.build, last.build); next.build != last.build && next.build.Behind() {
+		next.behind, next.settled = true, last.settled
 	}
-	if p.ctx.Err() == nil {
-		p.publish(next, err)
-	}
+	p.publishEdited(next)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.latest = next
+	p.latest, p.interrupt = next, nil
 	close(last.replaced)
-	return behind
+	return next
 }
 
 // update survives a panic outside any one model too.
-func (p *project) update(change driver.Change) (build *driver.Build, err error) {
+func (p *project) update(ctx context.Context, change driver.Change) (build *driver.Build, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			p.log("compile: %v\n%s", cause, debug.Stack())
 			err = fmt.Errorf("internal error: %v", cause)
 		}
 	}()
-	return p.session.Update(p.ctx, change)
+	return p.session.Update(ctx, change)
 }
 
 // await returns the first state that has so many changes.

@@ -81,7 +81,12 @@ func (b bench) measure(ctx context.Context, dir string) (err error) {
 		}
 	}
 	b.report("start to first diagnostics, warm cache", ready)
-	return b.withServer(ctx, func(s *server) error { return b.typeInto(ctx, s, files) })
+	return b.withServer(ctx, func(s *server) error {
+		if err := b.typeInto(ctx, s, files); err != nil {
+			return err
+		}
+		return b.typeConfigs(ctx, s, files[0])
+	})
 }
 
 type times []time.Duration
