@@ -13,6 +13,7 @@ import (
 	"rocky/parse/dialect"
 	"rocky/parse/ident"
 	"rocky/plan"
+	"rocky/resolve"
 )
 
 // Dialect writes the statements that differ between warehouses.
@@ -20,11 +21,15 @@ type Dialect interface {
 	Syntax() *dialect.Dialect
 	// CreateSchema must succeed if the schema exists. The table's Name is empty.
 	CreateSchema(schema ident.Table) string
+	// DropSchema takes all that is in it too.
+	DropSchema(schema ident.Table) string
 	// Replace returns what goes before a query to store it at the target, in place of one of the same kind.
 	Replace(target ident.Table, kind plan.Kind) string
 	Drop(target ident.Table, kind plan.Kind) string
 	// Stage returns what goes before a query to give it a name for the session, and that name.
 	Stage(model string) (prefix string, name ident.Table)
+	// StageEmpty returns the statement that makes a table with no rows for the session, and its name.
+	StageEmpty(label string, columns []resolve.Column) (create string, name ident.Table)
 	// Matches returns the condition that a value, as text, holds a match of a regular expression.
 	Matches(value, pattern string) string
 	// DaysAgo returns the time so many days before now.
@@ -117,7 +122,7 @@ func Step(in *Inputs) *Script {
 	if work.Copy == (ident.Table{}) {
 		script.Build = Query(prefix+"\n", &work.Query, d.Syntax(), in.Body)
 	} else {
-		script.Build.SQL = prefix + "\nSELECT * FROM " + d.Syntax().QuoteTable(work.Copy)
+		script.Build.SQL = prefix + "\n" + AllOf(work.Copy, d.Syntax())
 	}
 	if work.Increment != nil {
 		script.addIncrement(in)

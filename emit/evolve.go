@@ -8,7 +8,6 @@ import (
 	"rocky/parse/ident"
 	"rocky/plan"
 	"rocky/resolve"
-	"rocky/typecheck"
 	"rocky/typecheck/change"
 )
 
@@ -21,20 +20,16 @@ func (inc *Increment) Evolve(stored, staged []resolve.Column, d Dialect) (statem
 		refresh = "drop the table to start its history again"
 	}
 	at := diag.Location{File: inc.File}
-	holds := func(wide, narrow string) bool {
-		from, to := typecheck.ParseType(narrow, d.Syntax()), typecheck.ParseType(wide, d.Syntax())
-		return from.Known() && to.Known() && !change.Narrows(from, to)
-	}
 	for _, c := range plan.CompareColumns(stored, staged, d.Syntax().Case) {
 		refuse := func(help string) {
 			found = append(found, diag.New(diag.WouldLoseRows, at, "the new rows do not fit %s: %s", inc.Target, c).WithHelp(help))
 		}
 		switch {
-		case c.Kind == plan.Retyped && holds(c.From, c.To):
+		case c.Kind == plan.Retyped && change.Holds(c.From, c.To, d.Syntax()):
 			if binder, binds := d.(Binder); binds {
 				statements = append(statements, binder.Conform(inc.Staged, c.Name, c.From))
 			}
-		case c.Kind == plan.Retyped && !holds(c.To, c.From):
+		case c.Kind == plan.Retyped && !change.Holds(c.To, c.From, d.Syntax()):
 			refuse("cast it to " + c.From + " in the query, or " + refresh)
 		case inc.Type == config.Snapshot && slices.Contains(inc.VersionColumns().Names(), ident.Lower(c.Name)):
 			refuse("the table is no snapshot; " + refresh)

@@ -91,16 +91,3 @@ func fillThis(statements []string, target ident.Table, syntax *dialect.Dialect) 
 	}
 	return filled
 }
-
-// noRows writes a relation that stands for a model's own table before its first build.
-func noRows(part *plan.Part, syntax *dialect.Dialect) string {
-	items := make([]string, len(part.Columns))
-	for i, column := range part.Columns {
-		value := "NULL"
-		if column.Type != "" {
-			value = "CAST(NULL AS " + column.Type + ")"
-		}
-		items[i] = value + " AS " + syntax.Quote(column.Name)
-	}
-	return "(SELECT " + strings.Join(items, ", ") + " WHERE 1 = 0)"
-}

@@ -53,6 +53,12 @@ func (s *Script) addIncrement(in *Inputs) {
 	work, d := in.Work, in.Dialect
 	s.Increment = &Increment{Increment: *work.Increment, Target: work.Target}
 	inc := s.Increment
+	if work.Copy != (ident.Table{}) {
+		prefix, staged := d.StageBatch(work.Query.Main.Model)
+		inc.Staged, inc.Stage.SQL = staged, prefix+"\n"+AllOf(work.Copy, d.Syntax())
+		s.Build.SQL = inc.Stage.SQL
+		return
+	}
 	if inc.Fresh && !in.Body(&work.Query.Main).HasLater() && slices.ContainsFunc(work.Query.Main.Reads, func(r plan.Read) bool { return r.Own }) {
 		s.Checks = append(s.Checks, startedEmpty(inc, d))
 	}

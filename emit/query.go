@@ -125,7 +125,7 @@ func (w *writer) name(part *plan.Part, mention parse.Mention, body *parse.Body) 
 	last, name := read.Table.Name, ""
 	switch {
 	case read.Own && !w.later:
-		last, name = "", noRows(part, w.syntax)
+		last, name = "", "("+NoRows(part.Columns, w.syntax)+")"
 	case read.Inlined != "":
 		last = inlinedPrefix + read.Inlined
 		name = w.syntax.Quote(last)

@@ -82,7 +82,7 @@ func Run(ctx context.Context, warehouse adapter.Warehouse, job *Job) (outcomes [
 		}
 		defer func() { _ = w.session.Close() }() // all work is committed or undone by then
 	}
-	if err := ExecTogether(ctx, workers[0].session, slices.Concat(job.Setup, job.Once.setup(job.Plan, job.Dialect))); err != nil {
+	if err := Together(ctx, workers[0].session, slices.Concat(job.Setup, job.Once.setup(job.Plan, job.Dialect))); err != nil {
 		return nil, fmt.Errorf("preparing the warehouse: %w", err)
 	}
 
@@ -102,14 +102,14 @@ func Run(ctx context.Context, warehouse adapter.Warehouse, job *Job) (outcomes [
 	if working.Wait(); ctx.Err() != nil {
 		return outcomes, nil
 	}
-	if err := ExecTogether(ctx, workers[0].session, job.Plan.Hooks.After); err != nil {
+	if err := Together(ctx, workers[0].session, job.Plan.Hooks.After); err != nil {
 		return outcomes, fmt.Errorf("a hook after the pipeline failed: %w", err)
 	}
 	return outcomes, nil
 }
 
-// ExecTogether runs some statements in one transaction.
-func ExecTogether(ctx context.Context, session adapter.Session, statements []string) error {
+// Together runs some statements in one transaction.
+func Together(ctx context.Context, session adapter.Session, statements []string) error {
 	if len(statements) == 0 {
 		return nil
 	}

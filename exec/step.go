@@ -95,3 +95,11 @@ func unplaced(err error) error {
 	}
 	return err
 }
+
+// Single runs one script in the caller's session, after the statements that it needs first.
+func Single(ctx context.Context, session adapter.Session, setup []string, script *emit.Script, d emit.Dialect) error {
+	if err := Together(ctx, session, setup); err != nil {
+		return err
+	}
+	return (&step{session: session, script: script, dialect: d}).transact(ctx)
+}

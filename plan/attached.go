@@ -15,6 +15,8 @@ type Attachment struct {
 	// Column is set for a column's comment.
 	Column string
 	Text   string
+	// Lost is set for a constraint or a default, which cannot be put back. Text then says what it is.
+	Lost bool
 }
 
 // Code implements [artifacts.Value].
@@ -22,6 +24,7 @@ func (a *Attachment) Code(c *artifacts.Codec) {
 	c.String(&a.Index)
 	c.String(&a.Column)
 	c.String(&a.Text)
+	c.Bool(&a.Lost)
 }
 
 // reattach has a step that replaces a relation put back what was on it, and names what has no place on the new one.
@@ -35,6 +38,8 @@ func (p *planner) reattach(model int32, existing Existing, step *Step) {
 	}
 	for _, a := range existing.Attached {
 		switch {
+		case a.Lost:
+			drop("%s goes, as %s is replaced", a.Text)
 		case a.Index != "" && step.Kind == View:
 			drop("the index %q goes, as %s becomes a view", a.Index)
 		case a.Column != "" && !slices.ContainsFunc(schema.Columns, func(c typecheck.Column) bool { return p.fold.Equal(c.Name, a.Column) }):

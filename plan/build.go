@@ -29,6 +29,8 @@ type planner struct {
 	named     map[string]int32
 	// partitioned is set once a model with partitions is planned.
 	partitioned bool
+	// reading is set where no run will load a source first.
+	reading bool
 }
 
 type progress uint8
@@ -74,16 +76,23 @@ func Build(in *Inputs) *Plan {
 // chooseSteps picks the selected models that are stored, and the ephemeral ones that are used and have checks.
 func (p *planner) chooseSteps() {
 	p.stepped = make(Selection, len(p.Models))
-	p.used = slices.Clone(p.Selected)
-	used := p.used
+	p.used = p.WithInlined(p.Selected)
+	for model := range p.used.All() {
+		p.stepped[model] = !p.Models[model].IsEphemeral() || p.isChecked(model)
+	}
+}
+
+// WithInlined returns some models with the ephemeral ones that they use.
+func (p *Compiled) WithInlined(selected Selection) Selection {
+	used := slices.Clone(selected)
 	for _, layer := range slices.Backward(p.Graph.Layers) {
 		for _, model := range layer {
-			p.stepped[model] = used[model] && (!p.Models[model].IsEphemeral() || p.isChecked(model))
 			for _, parent := range p.Graph.Parents(model) {
 				used[parent] = used[parent] || used[model] && p.Models[parent].IsEphemeral()
 			}
 		}
 	}
+	return used
 }
 
 // visit plans a model after all that it waits for.
@@ -137,6 +146,9 @@ func (p *planner) addStep(model int32, tests []Test) {
 	}
 	if !m.IsEphemeral() {
 		p.store(model, &step)
+	}
+	if p.Scratch {
+		step.Claim, step.Records, step.Forget, step.Hooks = nil, nil, false, *ownTableOnly(&step.Hooks)
 	}
 	if p.State != nil {
 		p.needParents(model)
@@ -235,7 +247,7 @@ func (p *planner) warnOfLeftovers(model int32) {
 		if link.Kind != resolve.ToSource || len(m.Reads[read]) > 1 {
 			continue
 		}
-		if table := p.Graph.Sources[link.Index].Relation.Name; p.existing[p.fold.TableKey(table)].Owned {
+		if table := p.Graph.Sources[link.Index].Relation.Name; p.existing[p.fold.TableKey(table)].isOfModel() {
 			p.warn(m, diag.UnseenRelation, "if the model was renamed, use its new name; if the table is a source now, name it with its schema",
 				"%q reads %s, which an earlier run built and no model builds now", m.Name, table)
 		}

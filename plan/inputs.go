@@ -62,8 +62,10 @@ type Options struct {
 	FullRefresh bool
 	// SkipUnchanged leaves alone the models that would get the same rows again.
 	SkipUnchanged bool
-	Route         Route
-	Partitions    Partitions
+	// Scratch is for tables that will not last. Nothing is recorded of them, and no hook runs that could write another.
+	Scratch    bool
+	Route      Route
+	Partitions Partitions
 	// Now is the time of the run. Only snapshots, models with partitions and SkipUnchanged need it.
 	Now time.Time
 }
@@ -75,6 +77,7 @@ func (o *Options) Code(c *artifacts.Codec) {
 	c.Bool(&o.SkipTests)
 	c.Bool(&o.FullRefresh)
 	c.Bool(&o.SkipUnchanged)
+	c.Bool(&o.Scratch)
 	o.Route.Code(c)
 	o.Partitions.Code(c)
 	now := o.Now.UnixMicro()

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"rocky/artifacts/diag"
 	"rocky/parse/config"
 	"rocky/resolve"
@@ -11,6 +13,7 @@ import (
 // An incremental model reads as in its first build. The query is refused if it needs a seed that is not loaded.
 func Preview(in *Inputs, model int32) (Query, diag.List) {
 	p := newPlanner(in)
+	p.reading = true
 	inline := func(parent int32) bool { return p.Models[parent].IsEphemeral() || !p.isBuilt(parent) }
 	p.walkReads(model, inline, p.needSources)
 	p.needSources(model)
@@ -75,6 +78,10 @@ func (p *planner) part(model int32, inline func(parent int32) bool) Part {
 			part.Reads[i].Inlined = p.Models[link.Index].Name
 		case link.Kind == resolve.ToModel || link.Kind == resolve.ToOwnTarget:
 			part.Reads[i] = Read{Table: p.Models[link.Index].Target, Own: link.Kind == resolve.ToOwnTarget}
+		case link.Kind == resolve.ToSource:
+			if n := slices.IndexFunc(p.Route.Moved, func(m Move) bool { return m.From == p.Graph.Sources[link.Index].Relation.Name }); n >= 0 {
+				part.Reads[i].Table = p.Route.Moved[n].To
+			}
 		}
 	}
 	return part

@@ -14,7 +14,7 @@ import (
 
 // Route moves a run away from the models' own targets. The zero value moves nothing.
 type Route struct {
-	// Suffix or Schema puts the selected models aside, where they read each other.
+	// Suffix or Schema puts the selected models aside, where they read each other. {schema} stands for a model's own.
 	Suffix, Schema string
 	// Lasting has a model that is not selected read aside too, if an earlier run built it there.
 	Lasting bool
@@ -23,7 +23,12 @@ type Route struct {
 	// Defer reads each model that is not selected in the schema that it declares, or else in DeferTo.
 	Defer   bool
 	DeferTo string
+	// Moved has sources read in other places.
+	Moved []Move
 }
+
+// Move says where a source is read.
+type Move struct{ From, To ident.Table }
 
 // Code implements [artifacts.Value].
 func (r *Route) Code(c *artifacts.Codec) {
@@ -33,6 +38,10 @@ func (r *Route) Code(c *artifacts.Codec) {
 	for _, flag := range []*bool{&r.Lasting, &r.Promote, &r.Defer} {
 		c.Bool(flag)
 	}
+	artifacts.Slice(c, &r.Moved, func(m *Move, c *artifacts.Codec) {
+		m.From.Code(c)
+		m.To.Code(c)
+	})
 }
 
 // WritesAside reports whether no model's own table is written.
@@ -41,7 +50,7 @@ func (r *Route) WritesAside() bool { return r.Suffix+r.Schema != "" && !r.Promot
 // Aside returns the table that stands in for a target.
 func (r *Route) Aside(target ident.Table, fold ident.Case) ident.Table {
 	if r.Schema != "" {
-		target.Schema = fold.Stored(ident.Of(r.Schema))
+		target.Schema = fold.Stored(ident.Of((&config.Placement{Schema: r.Schema}).Place(target.Schema)))
 	}
 	if r.Suffix != "" {
 		target.Name += fold.Stored(ident.Of(r.Suffix))

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"rocky/artifacts"
+	"rocky/parse/config"
 	"rocky/parse/ident"
 	"rocky/resolve"
 )
@@ -45,6 +46,13 @@ type Existing struct {
 	Records  []Record
 	Columns  []resolve.Column
 	Attached []Attachment
+}
+
+// SourceStrategy marks the records of the files that a [source] has loaded.
+const SourceStrategy = "source"
+
+func (e Existing) isOfModel() bool {
+	return e.Owned && (e.Records == nil || config.IsIncremental(e.Records[0].Strategy))
 }
 
 // ChangeTo says how a target differs from what it was, in what a step rests on, or returns "". Its rows do not count.

@@ -47,6 +47,11 @@ func (t Tester) Assertions(model int32, rows ident.Table) (tests []Test) {
 			test.To = t.p.Models[other].Target
 		} else if !isModel && test.ToTable != "" {
 			test.To = t.p.sourceNamed(test.ToTable)
+			for _, move := range t.p.Route.Moved {
+				if move.From.Schema == test.To.Schema && move.From.Name == test.To.Name {
+					test.To = move.To
+				}
+			}
 		}
 		tests = append(tests, test)
 	}

@@ -14,7 +14,12 @@ func (p *planner) needSources(model int32) {
 			continue
 		}
 		help := "load it first with `rocky seed`"
-		if strings.HasSuffix(seed, ".sql") {
+		if source.Relation.LoadedByRun {
+			if !p.reading {
+				continue
+			}
+			help = "load it first with `rocky run`"
+		} else if strings.HasSuffix(seed, ".sql") {
 			help = "pass --with-seed to run " + seed + " first"
 		}
 		m := p.Models[model]

@@ -23,6 +23,8 @@ type Relation struct {
 	Reads []ident.Path
 	// Seed is the file that describes a table which the warehouse does not hold yet.
 	Seed string
+	// LoadedByRun is set if a run loads that table before it builds any model.
+	LoadedByRun bool
 }
 
 // Column is one column of a source.
@@ -53,6 +55,7 @@ func (r *Relation) Code(c *artifacts.Codec) {
 	c.Bool(&r.IsView)
 	artifacts.Slice(c, &r.Reads, (*ident.Path).Code)
 	c.String(&r.Seed)
+	c.Bool(&r.LoadedByRun)
 	artifacts.Slice(c, &r.Columns, func(column *Column, c *artifacts.Codec) {
 		c.String(&column.Name)
 		c.String(&column.Type)

@@ -6,10 +6,12 @@ import (
 	"strconv"
 	"strings"
 
+	"rocky/emit"
 	"rocky/emit/standard"
 	"rocky/parse/dialect"
 	"rocky/parse/ident"
 	"rocky/plan"
+	"rocky/resolve"
 )
 
 // Dialect implements [rocky/emit.Dialect].
@@ -26,6 +28,11 @@ func (Dialect) CreateSchema(schema ident.Table) string {
 	return "CREATE SCHEMA IF NOT EXISTS " + syntax.Quote(schema.Catalog) + "." + syntax.Quote(schema.Schema)
 }
 
+// DropSchema implements [rocky/emit.Dialect].
+func (Dialect) DropSchema(schema ident.Table) string {
+	return "DROP SCHEMA " + syntax.Quote(schema.Catalog) + "." + syntax.Quote(schema.Schema) + " CASCADE"
+}
+
 // Replace implements [rocky/emit.Dialect].
 func (Dialect) Replace(target ident.Table, kind plan.Kind) string {
 	return "CREATE OR REPLACE " + strings.ToUpper(kind.String()) + " " + syntax.QuoteTable(target) + " AS"
@@ -35,6 +42,12 @@ func (Dialect) Replace(target ident.Table, kind plan.Kind) string {
 func (Dialect) Stage(model string) (string, ident.Table) {
 	name := temporary("__rocky_checked_" + model)
 	return "CREATE TEMPORARY VIEW " + syntax.Quote(name.Name) + " AS", name
+}
+
+// StageEmpty implements [rocky/emit.Dialect].
+func (d Dialect) StageEmpty(label string, columns []resolve.Column) (string, ident.Table) {
+	prefix, name := d.StageBatch("of_" + label)
+	return prefix + " " + emit.NoRows(columns, syntax), name
 }
 
 func temporary(name string) ident.Table {

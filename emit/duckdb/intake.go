@@ -3,6 +3,7 @@ package duckdb
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"rocky/parse/ident"
@@ -19,6 +20,7 @@ type Intake struct {
 	// place numbers a row for a message, and values holds an expression for each column.
 	place  string
 	values []string
+	nested map[string]bool
 }
 
 // ReadFile returns what reads a Parquet or JSON Lines file after FROM. Every row counts towards a column's type.
@@ -31,12 +33,13 @@ func ReadFile(file string) string {
 
 // FromFile takes in a file of [ReadFile]. held is the columns that the file has, in the order of those wanted.
 func FromFile(file string, held, wanted []resolve.Column) *Intake {
-	in := &Intake{Columns: wanted, from: ReadFile(file), place: "row_number() OVER ()"}
+	in := &Intake{Columns: wanted, from: ReadFile(file), place: "row_number() OVER ()", nested: map[string]bool{}}
 	for _, column := range held {
 		value := syntax.Quote(column.Name)
-		if column.Type == "JSON" && wanted[len(in.values)].Type != "JSON" { // values of mixed kinds
+		if column.Type == "JSON" && !strings.HasPrefix(ident.Lower(wanted[len(in.values)].Type), "json") { // values of mixed kinds
 			value = "(" + value + " ->> '$')"
 		}
+		in.nested[wanted[len(in.values)].Name] = types.KindOf(types.Parse(column.Type, syntax)).IsNested()
 		in.values = append(in.values, value)
 	}
 	return in
@@ -70,22 +73,45 @@ func cells(from string, columns []resolve.Column) *Intake {
 	return in
 }
 
-// Select returns a query for the typed rows.
-func (in *Intake) Select() string {
-	items := make([]string, len(in.Columns))
-	for i, column := range in.Columns {
-		items[i] = fmt.Sprintf("CAST(%s AS %s) AS %s", in.values[i], column.Type, syntax.Quote(column.Name))
+// Select returns a query for the rows with some typed columns. One that the intake lacks is NULL.
+func (in *Intake) Select(columns []resolve.Column) string {
+	return in.project(columns, func(value string, column resolve.Column) string { return "CAST(" + value + " AS " + column.Type + ")" })
+}
+
+// Texts is [Intake.Select] for another warehouse to cast.
+func (in *Intake) Texts(columns []resolve.Column) string {
+	return in.project(columns, func(value string, column resolve.Column) string {
+		if in.nested[column.Name] {
+			value = "to_json(" + value + ")"
+		}
+		return syntax.Text(value)
+	})
+}
+
+func (in *Intake) project(columns []resolve.Column, cast func(value string, column resolve.Column) string) string {
+	items := make([]string, len(columns))
+	for i, column := range columns {
+		value := "NULL"
+		if n := slices.IndexFunc(in.Columns, func(own resolve.Column) bool { return own.Name == column.Name }); n >= 0 {
+			value = in.values[n]
+		}
+		items[i] = cast(value, column) + " AS " + syntax.Quote(column.Name)
 	}
 	return "SELECT " + strings.Join(items, ", ") + " FROM " + in.from
 }
 
-// Misfit returns a query for the first value of a column that its type would refuse or round: its place, and its text.
-func (in *Intake) Misfit(column int) string {
-	name := in.Columns[column].Type
+// Count returns a query for the number of rows.
+func (in *Intake) Count() string { return "SELECT COUNT(*) FROM " + in.from }
+
+// Misfit returns a query for the first value of a column that a type of DuckDB's would refuse or round: its place, and its text.
+func (in *Intake) Misfit(column int, name string) string {
 	lost := "typed IS NULL"
 	switch kind := types.KindOf(types.Parse(name, syntax)); {
 	case kind.IsNumeric():
 		lost += " OR typeof(typed) <> 'FLOAT' AND TRY_CAST(CAST(typed AS VARCHAR) AS DOUBLE) <> TRY_CAST(given AS DOUBLE)"
+		if kind == types.Double { // the comparison above is blind to what a double rounds away
+			lost += " OR regexp_matches(given, '^-?[0-9]+$') AND TRY_CAST(typed AS HUGEINT) <> TRY_CAST(given AS HUGEINT)"
+		}
 		if in.Guessed {
 			lost += " OR regexp_matches(given, '^0[0-9]')"
 		}
@@ -95,9 +121,3 @@ func (in *Intake) Misfit(column int) string {
 	return fmt.Sprintf("SELECT place, given FROM (SELECT %s AS place, CAST(%s AS VARCHAR) AS given, TRY_CAST(%[2]s AS %s) AS typed FROM %s) WHERE given IS NOT NULL AND (%s) ORDER BY place LIMIT 1",
 		in.place, in.values[column], name, in.from, lost)
 }
-
-// Append returns what goes before a query to add its rows to a table, by column name.
-func Append(table ident.Table) string { return "INSERT INTO " + syntax.QuoteTable(table) + " BY NAME " }
-
-// Empty removes a table's rows.
-func Empty(table ident.Table) string { return "DELETE FROM " + syntax.QuoteTable(table) }

@@ -1,8 +1,7 @@
 package duckdb
 
 import (
-	"strconv"
-
+	"rocky/emit"
 	"rocky/parse/ident"
 )
 
@@ -17,22 +16,10 @@ func Borrow(file string) string {
 // Mirror makes a view of the relation that [Borrowed] has under the same schema and name.
 func Mirror(view ident.Table) string {
 	return Dialect{}.CreateSchema(view) + "; CREATE VIEW " + syntax.QuoteTable(view) + " AS " +
-		AllOf(ident.Table{Catalog: Borrowed, Schema: view.Schema, Name: view.Name})
+		emit.AllOf(ident.Table{Catalog: Borrowed, Schema: view.Schema, Name: view.Name}, syntax)
 }
 
 // AddCatalog makes an empty catalog in memory, unless one has the name.
 func AddCatalog(name string) string {
 	return "ATTACH IF NOT EXISTS ':memory:' AS " + syntax.Quote(name)
-}
-
-// AllOf returns a query for a relation's rows.
-func AllOf(relation ident.Table) string { return "SELECT * FROM " + syntax.QuoteTable(relation) }
-
-// Count returns a query for the number of another's rows.
-func Count(query string) string { return "SELECT COUNT(*) FROM (\n" + query + "\n)" }
-
-// Fixture returns the name of a unit test's nth input, and what goes before a query to store it there.
-func Fixture(n int) (prefix string, name ident.Table) {
-	name = temporary("__rocky_given_" + strconv.Itoa(n))
-	return "CREATE OR REPLACE TEMPORARY TABLE " + name.Name + " AS ", name
 }

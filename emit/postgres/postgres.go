@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"strconv"
 
+	"rocky/emit"
 	"rocky/emit/standard"
 	"rocky/parse/dialect"
 	"rocky/parse/ident"
 	"rocky/plan"
+	"rocky/resolve"
 )
 
 // Routines defines the temporary functions that a session needs to change a relation that exists.
@@ -29,6 +31,11 @@ func (spelling) Syntax() *dialect.Dialect { return syntax }
 // CreateSchema implements [rocky/emit.Dialect].
 func (Dialect) CreateSchema(schema ident.Table) string {
 	return "CREATE SCHEMA IF NOT EXISTS " + syntax.Quote(schema.Schema)
+}
+
+// DropSchema implements [rocky/emit.Dialect].
+func (Dialect) DropSchema(schema ident.Table) string {
+	return "DROP SCHEMA " + syntax.Quote(schema.Schema) + " CASCADE"
 }
 
 // Replace implements [rocky/emit.Dialect], for a target that does not exist.
@@ -84,6 +91,12 @@ func (d Dialect) CreateLedger(catalog string) []string {
 
 // Stage implements [rocky/emit.Dialect].
 func (Dialect) Stage(string) (string, ident.Table) { return temporary("checked", plan.View) }
+
+// StageEmpty implements [rocky/emit.Dialect].
+func (Dialect) StageEmpty(label string, columns []resolve.Column) (string, ident.Table) {
+	prefix, name := temporary(label, plan.Table)
+	return prefix + " " + emit.NoRows(columns, syntax), name
+}
 
 // StageBatch implements [rocky/emit.Dialect].
 func (Dialect) StageBatch(string) (string, ident.Table) { return temporary("batch", plan.Table) }

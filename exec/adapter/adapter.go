@@ -4,7 +4,9 @@ package adapter
 
 import (
 	"context"
+	"iter"
 
+	"rocky/parse/ident"
 	"rocky/plan"
 	"rocky/resolve"
 )
@@ -37,6 +39,15 @@ type Direct interface {
 	// QueryDirectly runs any statement that gives rows, such as EXPLAIN.
 	QueryDirectly(ctx context.Context, statement string) (*Rows, error)
 }
+
+// Loader is a [Session] with a faster way than INSERT to take rows.
+type Loader interface {
+	// Load adds rows that have all of a table's columns, in their order.
+	Load(ctx context.Context, table ident.Table, columns []resolve.Column, rows RowStream) error
+}
+
+// RowStream yields each value as text, and nil for NULL. A row is valid only until the next.
+type RowStream = iter.Seq2[[]*string, error]
 
 // Transact implements [Session.Transact] for a warehouse that takes BEGIN, COMMIT and ROLLBACK.
 func Transact(ctx context.Context, s Session, work func() error) error {

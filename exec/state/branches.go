@@ -15,13 +15,13 @@ type Branch struct {
 }
 
 // Branches returns them by name.
-func Branches(dir string) ([]Branch, error) { return list[Branch](dir, branchesBucket) }
+func (s Store) Branches() ([]Branch, error) { return list[Branch](s, branchesBucket) }
 
 // PutBranch stores a branch, in place of any of that name.
-func PutBranch(dir string, branch *Branch) error {
+func (s Store) PutBranch(branch *Branch) error {
 	branch.Format = FormatVersion
-	return put(dir, branchesBucket, branch.Name, branch)
+	return s.put(branchesBucket, branch.Name, branch)
 }
 
 // RemoveBranch forgets a branch. Its tables stay.
-func RemoveBranch(dir, name string) error { return put(dir, branchesBucket, name, nil) }
+func (s Store) RemoveBranch(name string) error { return s.put(branchesBucket, name, nil) }

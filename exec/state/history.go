@@ -53,10 +53,10 @@ type Model struct {
 	Error string `json:"error,omitempty"`
 }
 
-// Runs returns the history in dir, oldest first. It holds the runs under way, and those that were killed.
-func Runs(dir string) ([]Run, error) {
-	runs, err := list[Run](dir, runsBucket)
-	for _, run := range journaled(dir) {
+// Runs returns the history, oldest first. It holds the runs under way, and those that were killed.
+func (s Store) Runs() ([]Run, error) {
+	runs, err := list[Run](s, runsBucket)
+	for _, run := range s.journaled() {
 		if !slices.ContainsFunc(runs, func(ended Run) bool { return ended.ID == run.ID }) {
 			runs = append(runs, run)
 		}

@@ -15,21 +15,21 @@ import (
 // Journal is the record of a run under way: a line with all that it means to do, then one for each model as it ends.
 // The run holds a lock beside it, so a journal with no lock is that of a run that was killed.
 type Journal struct {
-	dir  string
-	run  *Run
-	lock *flock.Flock
+	store Store
+	run   *Run
+	lock  *flock.Flock
 
 	mu   sync.Mutex
 	file *os.File
 	err  error
 }
 
-func journalPath(dir, id string) string { return filepath.Join(dir, "running", id+".jsonl") }
+func (s Store) journalPath(id string) string { return filepath.Join(s.File+".running", id+".jsonl") }
 
 // Begin starts a run's record. A failure stops nothing, and shows at [Journal.End].
-func Begin(dir string, run *Run) *Journal {
-	path := journalPath(dir, run.ID)
-	j := &Journal{dir: dir, run: run, lock: flock.New(path + ".lock")}
+func (s Store) Begin(run *Run) *Journal {
+	path := s.journalPath(run.ID)
+	j := &Journal{store: s, run: run, lock: flock.New(path + ".lock")}
 	run.Format = FormatVersion
 	if j.err = os.MkdirAll(filepath.Dir(path), 0o777); j.err == nil {
 		j.err = j.lock.Lock()
@@ -63,29 +63,29 @@ func (j *Journal) write(line any) {
 // End moves the run into the history, with any that were killed before it.
 func (j *Journal) End() error {
 	_ = j.file.Close() // the history takes its place
-	err := settle(j.dir, j.run)
+	err := j.store.settle(j.run)
 	err = errors.Join(err, j.lock.Close())
-	for _, run := range journaled(j.dir) {
+	for _, run := range j.store.journaled() {
 		if run.Status != Running && err == nil {
-			err = settle(j.dir, &run)
+			err = j.store.settle(&run)
 		}
 	}
 	return err
 }
 
-func settle(dir string, run *Run) error {
-	err := put(dir, runsBucket, run.ID, run)
-	if path := journalPath(dir, run.ID); err == nil {
+func (s Store) settle(run *Run) error {
+	err := s.put(runsBucket, run.ID, run)
+	if path := s.journalPath(run.ID); err == nil {
 		_, _ = os.Remove(path), os.Remove(path+".lock") // one that stays is settled again
 	}
 	return err
 }
 
 // journaled reads each journal as far as it is whole.
-func journaled(dir string) (runs []Run) {
-	files, _ := os.ReadDir(filepath.Dir(journalPath(dir, ""))) // with no folder there are none
+func (s Store) journaled() (runs []Run) {
+	files, _ := os.ReadDir(filepath.Dir(s.journalPath(""))) // with no folder there are none
 	for _, file := range files {
-		if run, whole := readJournal(filepath.Join(dir, "running", file.Name())); whole {
+		if run, whole := readJournal(filepath.Join(s.File+".running", file.Name())); whole {
 			runs = append(runs, run)
 		}
 	}

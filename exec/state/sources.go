@@ -11,10 +11,10 @@ type seenSources struct {
 }
 
 // NewSources returns the schemas that a pipeline did not have when it was last asked, and none the first time.
-func NewSources(dir, pipeline string, schemas []string) (added []string, err error) {
-	all, _ := list[seenSources](dir, sourcesBucket) // a damaged store starts again
+func (s Store) NewSources(pipeline string, schemas []string) (added []string, err error) {
+	all, _ := list[seenSources](s, sourcesBucket) // a damaged store starts again
 	if i := slices.IndexFunc(all, func(s seenSources) bool { return s.Pipeline == pipeline }); i >= 0 {
 		added = slices.DeleteFunc(slices.Clone(schemas), func(schema string) bool { return slices.Contains(all[i].Schemas, schema) })
 	}
-	return added, put(dir, sourcesBucket, pipeline, seenSources{FormatVersion, pipeline, schemas})
+	return added, s.put(sourcesBucket, pipeline, seenSources{FormatVersion, pipeline, schemas})
 }

@@ -19,14 +19,14 @@ import (
 // FormatVersion is that of the records that this version writes.
 const FormatVersion = 1
 
-// FileName is that of the store in its folder.
-const FileName = "runs.db"
+// Store is one file, which is open only during a call.
+type Store struct{ File string }
 
 // ErrDamaged reports a store that cannot be read. The next write sets it aside, and begins a new one.
 var ErrDamaged = errors.New("the run state is damaged")
 
 // put stores a record as JSON, or removes the key if the record is nil.
-func put(dir, bucket, key string, record any) error {
+func (s Store) put(bucket, key string, record any) error {
 	text, err := json.Marshal(record)
 	if err != nil {
 		return err
@@ -43,22 +43,21 @@ func put(dir, bucket, key string, record any) error {
 			return records.Put([]byte(key), text)
 		})
 	}
-	if err = use(dir, write); !errors.Is(err, ErrDamaged) {
+	if err = s.use(write); !errors.Is(err, ErrDamaged) {
 		return err
 	}
-	path := filepath.Join(dir, FileName)
-	if err := os.Rename(path, fmt.Sprintf("%s.damaged-%d", path, time.Now().UnixMilli())); err != nil {
+	if err := os.Rename(s.File, fmt.Sprintf("%s.damaged-%d", s.File, time.Now().UnixMilli())); err != nil {
 		return err
 	}
-	return use(dir, write)
+	return s.use(write)
 }
 
 // list returns a bucket's records in the order of their keys.
-func list[T any](dir, bucket string) (records []T, err error) {
-	if _, err := os.Stat(filepath.Join(dir, FileName)); errors.Is(err, fs.ErrNotExist) {
+func list[T any](s Store, bucket string) (records []T, err error) {
+	if _, err := os.Stat(s.File); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	err = use(dir, func(db *bbolt.DB) error {
+	err = s.use(func(db *bbolt.DB) error {
 		return db.View(func(tx *bbolt.Tx) error {
 			stored := tx.Bucket([]byte(bucket))
 			if stored == nil {
@@ -74,8 +73,8 @@ func list[T any](dir, bucket string) (records []T, err error) {
 }
 
 // use holds the file only while work runs. bbolt maps it, and faults or panics if it was cut short.
-func use(dir string, work func(*bbolt.DB) error) (err error) {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+func (s Store) use(work func(*bbolt.DB) error) (err error) {
+	if err := os.MkdirAll(filepath.Dir(s.File), 0o777); err != nil {
 		return err
 	}
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
@@ -84,7 +83,7 @@ func use(dir string, work func(*bbolt.DB) error) (err error) {
 			err = fmt.Errorf("%w: %v", ErrDamaged, cause)
 		}
 	}()
-	db, err := bbolt.Open(filepath.Join(dir, FileName), 0o666, &bbolt.Options{Timeout: 5 * time.Second})
+	db, err := bbolt.Open(s.File, 0o666, &bbolt.Options{Timeout: 5 * time.Second})
 	if _, isIO := errors.AsType[*os.PathError](err); isIO || errors.Is(err, bolterrors.ErrTimeout) {
 		return err
 	} else if err != nil {

@@ -20,6 +20,7 @@ const DefaultName = "default"
 type Project struct {
 	Adapters    map[string]*Adapter    `toml:"adapter"`
 	Pipelines   map[string]*Pipeline   `toml:"pipeline"`
+	Sources     map[string]*Source     `toml:"source"`
 	Vars        map[string]any         `toml:"vars"`
 	Envs        map[string]Environment `toml:"env"`
 	State       State                  `toml:"state"`
@@ -62,6 +63,7 @@ func ParseProject(file diag.File, env Lookup) (*Project, diag.List) {
 	}
 	problems := p.document.Expand(&p.Pipelines, env)
 	problems = append(problems, p.document.Expand(&p.State, env)...)
+	problems = append(problems, p.document.Expand(&p.Sources, env)...)
 	p.fillDefaults()
 	if problems = append(problems, p.check()...); problems != nil {
 		problems.Sort()
@@ -158,7 +160,7 @@ func (p *Project) check() (problems diag.List) {
 		problems = append(problems, p.checkPipeline(pipeline)...)
 	}
 	_, cycle := p.InOrder()
-	problems = slices.Concat(problems, cycle, p.checkHooks(), p.checkRun(), p.checkVars(p.Vars, "vars"))
+	problems = slices.Concat(problems, cycle, p.checkHooks(), p.checkRun(), p.checkSources(), p.checkVars(p.Vars, "vars"))
 	for name, env := range p.Envs {
 		problems = append(problems, p.checkVars(env.Vars, "env", name, "vars")...)
 		problems = append(problems, p.checkAdapterName(env.Adapter, "env", name, "adapter")...)

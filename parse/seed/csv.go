@@ -17,7 +17,11 @@ import (
 )
 
 // Column is a name from the header, and the type that the values below it allow.
-type Column struct{ Name, Type string }
+type Column struct {
+	Name, Type string
+	// Empty is set if it has no value.
+	Empty bool
+}
 
 // candidate is a type, and the test of a value that comes back from it unchanged.
 type candidate struct {
@@ -110,7 +114,9 @@ func Columns(text string) ([]Column, error) {
 	if err != nil {
 		return nil, err
 	}
+	evidence = append(evidence, make([]findings, len(columns)-len(evidence))...)
 	for i := range evidence {
+		columns[i].Empty = !evidence[i].seen
 		if best := slices.Index(evidence[i].ruledOut[:], false); best >= 0 && evidence[i].seen {
 			columns[i].Type = candidates[best].name
 		}
@@ -169,7 +175,7 @@ func readHeader(reader *csv.Reader) (columns []Column, err error) {
 		} else if taken[ident.Lower(name)] {
 			return nil, fmt.Errorf("the header has %q twice", name)
 		}
-		taken[ident.Lower(name)], columns = true, append(columns, Column{name, "VARCHAR"})
+		taken[ident.Lower(name)], columns = true, append(columns, Column{Name: name, Type: "VARCHAR"})
 	}
 	return columns, nil
 }

@@ -37,14 +37,14 @@ func expectType(t *testing.T, values, want string) {
 
 func TestLayout(t *testing.T) {
 	for text, want := range map[string]string{
-		"a;b\n1;2,5\n":            "[{a BIGINT} {b VARCHAR}] <nil>",
-		"\"x;y;z\", b\n\"1\n\",2": "[{x;y;z VARCHAR} {b BIGINT}] <nil>",
+		"a;b\n1;2,5\n":            "[{a BIGINT false} {b VARCHAR false}] <nil>",
+		"\"x;y;z\", b\n\"1\n\",2": "[{x;y;z VARCHAR false} {b BIGINT false}] <nil>",
 		"":                        "[] it has no header",
 		"a,A\n":                   `[] the header has "A" twice`,
-		"a,b,\n1,2,\n  \n3,,\n":   "[{a BIGINT} {b BIGINT}] <nil>",
+		"a,b,\n1,2,\n  \n3,,\n":   "[{a BIGINT false} {b BIGINT false}] <nil>",
 		"a,\n1,2":                 "[] line 2 has 2 values, but the header has 1; if line 1 is a title, remove it",
 		"Title\n\na;b\n":          "[] line 3 has 2 values, but the header has 1; if line 1 is a title, remove it",
-		";;\na;b\n1;x":            "[{a BIGINT} {b VARCHAR}] <nil>",
+		";;\na;b\n1;x":            "[{a BIGINT false} {b VARCHAR false}] <nil>",
 		"a,,b\n":                  "[] column 2 has no name in the header",
 		"Title\na,b\n":            "[] line 2 has 2 values, but the header has 1; if line 1 is a title, remove it",
 	} {

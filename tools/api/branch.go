@@ -45,7 +45,7 @@ func (a Aside) Route(project *driver.Project) (plan.Route, error) {
 }
 
 func findBranch(project *driver.Project, name string) (state.Branch, error) {
-	branches, err := state.Branches(project.Store("state"))
+	branches, err := project.State().Branches()
 	if i := slices.IndexFunc(branches, func(b state.Branch) bool { return b.Name == name }); i >= 0 {
 		return branches[i], nil
 	}
@@ -99,7 +99,7 @@ func CreateBranch(options Options, name, description string) (*BranchResult, err
 		if creator, err := user.Current(); err == nil {
 			branch.CreatedBy = creator.Username
 		}
-		err := state.PutBranch(project.Store("state"), &branch)
+		err := project.State().PutBranch(&branch)
 		return &BranchResult{envelope("branch create"), branch}, err
 	})
 }
@@ -115,7 +115,7 @@ func ShowBranch(options Options, name string) (*BranchResult, error) {
 // ListBranches lists them by name.
 func ListBranches(options Options) (*BranchList, error) {
 	return withSettings(options, func(project *driver.Project) (*BranchList, error) {
-		branches, err := state.Branches(project.Store("state"))
+		branches, err := project.State().Branches()
 		return &BranchList{envelope("branch list"), len(branches), append([]state.Branch{}, branches...)}, err
 	})
 }
@@ -126,7 +126,7 @@ func DeleteBranch(options Options, name string) (*BranchDeleted, error) {
 		if _, err := findBranch(project, name); err != nil {
 			return nil, err
 		}
-		return &BranchDeleted{envelope("branch delete"), name, true}, state.RemoveBranch(project.Store("state"), name)
+		return &BranchDeleted{envelope("branch delete"), name, true}, project.State().RemoveBranch(name)
 	})
 }
 

@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -98,7 +97,7 @@ func WriteCatalog(ctx context.Context, options Options, request CatalogRequest) 
 			ConfigHash: artifacts.Sum([]byte(settings.Text)).String()[:16],
 		}
 		catalog.fill(t, relations)
-		catalog.addHistory(build.Store("state"))
+		catalog.addHistory(build.State())
 		catalog.Stats.DurationMS = time.Since(start).Milliseconds()
 		if err := build.Err(); err != nil {
 			return nil, err
@@ -163,11 +162,8 @@ func (t tracer) asset(r lineage.Relation) Asset {
 }
 
 // addHistory says when each model was last built. A history that cannot be read is no history.
-func (c *Catalog) addHistory(dir string) {
-	if _, err := os.Stat(dir); err != nil {
-		return
-	}
-	runs, _ := state.Runs(dir)
+func (c *Catalog) addHistory(store state.Store) {
+	runs, _ := store.Runs()
 	lastBuilt := map[string]*state.Run{} // by target, which differs between environments
 	for i := range runs {
 		if runs[i].Status == Success {

@@ -17,7 +17,6 @@ import (
 	"rocky/exec/state"
 	"rocky/parse/config"
 	"rocky/tools/driver"
-	"rocky/tools/workspace"
 )
 
 // Health is how a check came out.
@@ -122,7 +121,7 @@ func (c *Checkup) add(result HealthCheck, verbose bool) {
 	}
 }
 
-func (p *patient) stateDir() string { return filepath.Join(p.root, workspace.StoreFolder, "state") }
+func (p *patient) state() state.Store { return p.options.StateAt(p.root) }
 
 func examineConfig(_ context.Context, p *patient) []HealthCheck {
 	if p.err != nil {
@@ -132,7 +131,7 @@ func examineConfig(_ context.Context, p *patient) []HealthCheck {
 }
 
 func examineState(_ context.Context, p *patient) []HealthCheck {
-	runs, err := state.Runs(p.stateDir())
+	runs, err := p.state().Runs()
 	switch {
 	case errors.Is(err, state.ErrDamaged):
 		return []HealthCheck{{Status: Warning, Message: err.Error(), suggestion: "The next run sets the damaged state aside. No table depends on it."}}
@@ -140,14 +139,14 @@ func examineState(_ context.Context, p *patient) []HealthCheck {
 		return []HealthCheck{{Status: Critical, Message: err.Error(), suggestion: "Make .rocky/state readable."}}
 	}
 	result := HealthCheck{Status: Healthy, Message: "state store readable", Details: [][2]string{{"runs", strconv.Itoa(len(runs))}}}
-	if info, err := os.Stat(filepath.Join(p.stateDir(), state.FileName)); err == nil {
+	if info, err := os.Stat(p.state().File); err == nil {
 		result.Details = append(result.Details, [2]string{"size_bytes", strconv.FormatInt(info.Size(), 10)})
 	}
 	return []HealthCheck{result}
 }
 
 func examineStateSchema(_ context.Context, p *patient) []HealthCheck {
-	runs, _ := state.Runs(p.stateDir()) // the last check reports a store that cannot be read
+	runs, _ := p.state().Runs() // the last check reports a store that cannot be read
 	for _, run := range runs {
 		if run.Format > state.FormatVersion {
 			return []HealthCheck{{Status: Critical, Message: fmt.Sprintf("%s has format %d, and this rocky knows %d", run.ID, run.Format, state.FormatVersion), suggestion: "Upgrade rocky."}}

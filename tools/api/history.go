@@ -2,13 +2,11 @@ package api
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"rocky/exec"
 	"rocky/exec/state"
-	"rocky/tools/workspace"
 )
 
 // History is the document of `rocky history`.
@@ -66,7 +64,7 @@ func pastRuns(options Options, since time.Time) ([]state.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	runs, err := state.Runs(filepath.Join(root, workspace.StoreFolder, "state"))
+	runs, err := options.StateAt(root).Runs()
 	slices.Reverse(runs)
 	return slices.DeleteFunc(runs, func(run state.Run) bool { return run.Started.Before(since) }), err
 }

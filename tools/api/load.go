@@ -31,6 +31,8 @@ type LoadResult struct {
 	Files       []LoadFile   `json:"files"`
 	DurationMS  int64        `json:"duration_ms"`
 	Diagnostics []Diagnostic `json:"diagnostics"`
+
+	tables []driver.LoadedTable
 }
 
 // LoadFile is one file. It is skipped if its table has its rows already.
@@ -52,9 +54,6 @@ func Load(ctx context.Context, options Options, flags LoadRequest) (*LoadResult,
 		return nil, err
 	}
 	return withBuild(ctx, options, graphAndSeeds, func(build *driver.Build) (*LoadResult, error) {
-		if err := build.RequireDuckDB("load"); err != nil {
-			return nil, err
-		}
 		request, err := flags.apply(build)
 		if err != nil {
 			return nil, err
@@ -70,12 +69,12 @@ func Load(ctx context.Context, options Options, flags LoadRequest) (*LoadResult,
 		if err := errors.Join(build.LoadFiles(ctx, warehouse, request, tables), warehouse.Close()); err != nil {
 			return nil, err
 		}
-		result := &LoadResult{Envelope: envelope("load"), Source: request.Source, Format: cmp.Or(request.Format, "auto")}
+		result := &LoadResult{Envelope: envelope("load"), Source: request.Source, Format: cmp.Or(request.Format, "auto"), tables: tables}
 		var problems diag.List
-		for _, files := range tables {
-			problems = append(problems, files[0].Problems...)
-			for i := range files {
-				result.add(&files[i])
+		for i := range tables {
+			problems = append(problems, tables[i].Problems...)
+			for _, file := range tables[i].Files {
+				result.add(&tables[i], file)
 			}
 		}
 		result.Diagnostics, result.DurationMS = diagnostics(problems), time.Since(started).Milliseconds()
@@ -97,11 +96,11 @@ func (f LoadRequest) apply(build *driver.Build) (*driver.LoadRequest, error) {
 	return &driver.LoadRequest{LoadSettings: settings, Target: target, Adopt: f.Adopt}, nil
 }
 
-func (r *LoadResult) add(file *driver.LoadedFile) {
-	item := LoadFile{File: file.Path, Target: file.Target.String(), Rows: file.Rows, DurationMS: file.Duration.Milliseconds(), Skipped: file.Held}
+func (r *LoadResult) add(table *driver.LoadedTable, file driver.LoadedFile) {
+	item := LoadFile{File: file.Path, Target: table.Target.String(), Rows: file.Rows, DurationMS: table.Duration.Milliseconds(), Skipped: file.Held}
 	switch {
-	case file.Problems != nil:
-		r.Failed, item.Error = r.Failed+1, file.Problems.Error()
+	case table.Problems != nil:
+		r.Failed, item.Error = r.Failed+1, table.Problems.Error()
 	case file.Held:
 		r.Skipped++
 	default:

@@ -102,7 +102,11 @@ func (p *planning) store(ctx context.Context, warehouse adapter.Warehouse, emitt
 	if err := driver.AddColumns(ctx, warehouse, emitted.Before); err != nil {
 		return nil, err
 	}
-	saved, err := p.build.Save(emitted, &driver.SavedPlan{Kind: kind, Aside: kind != driver.PromotePlan && p.options.Route.WritesAside(), Again: request.Again})
+	saved := &driver.SavedPlan{Kind: kind, Aside: kind != driver.PromotePlan && p.options.Route.WritesAside(), Again: request.Again}
+	if kind == driver.RunPlan || kind == driver.BackfillPlan {
+		saved.Sources = driver.SourceLoad{Names: p.build.SourcesFor(p.selected), Adopt: request.Adopt, OnlyMissing: saved.Aside}
+	}
+	saved, err := p.build.Save(emitted, saved)
 	if err != nil {
 		return nil, fmt.Errorf("cannot store the plan: %w", err)
 	}
@@ -173,7 +177,9 @@ func Apply(ctx context.Context, options Options, id string, execution Execution)
 	}
 	execution.Again = cmp.Or(execution.Again, saved.Again)
 	result := newRunResult(project, &RunRequest{Aside: Aside{Shadow: saved.Aside}}, started)
-	result, err = newRun(build, execution, result, guard).perform(ctx, nil, started)
+	r := newRun(build, execution, result, guard)
+	r.sources = saved.Sources
+	result, err = r.perform(ctx, nil, started)
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"rocky/exec/adapter"
-	"rocky/exec/state"
 	"rocky/parse/config"
 	"rocky/tools/driver"
 	"rocky/tools/pipeline"
@@ -93,7 +92,7 @@ func Discover(ctx context.Context, options Options) (result *Discovery, err erro
 			result.add(source)
 		}
 		if settings.Source.Discovery.ReportNewSources {
-			result.New, err = state.NewSources(project.Store("state"), options.Pipeline, mapAll(sources, func(s pipeline.Source) string { return s.Schema }))
+			result.New, err = project.State().NewSources(options.Pipeline, mapAll(sources, func(s pipeline.Source) string { return s.Schema }))
 		}
 		return result, err
 	})

@@ -82,7 +82,9 @@ func Run(ctx context.Context, options Options, request RunRequest) (*RunResult, 
 			options.Now = cmp.Or(options.Now, time.Now())
 			return (&planning{build, selected, options}).emit(ctx, warehouse)
 		}
-		return newRun(build, request.Execution, result, planned).perform(ctx, relevant(build, selected), started)
+		r := newRun(build, request.Execution, result, planned)
+		r.sources = driver.SourceLoad{Names: build.SourcesFor(selected), Adopt: request.Adopt, OnlyMissing: options.Route.WritesAside()}
+		return r.perform(ctx, relevant(build, selected), started)
 	})
 }
 
@@ -172,36 +174,43 @@ func (r *RunRequest) route(project *driver.Project, selected plan.Selection) (ro
 	case r.Defer && !slices.Contains(selected, false):
 		return route, errors.New("--defer is for the models that are not selected, and all are; choose some with --select")
 	}
-	route, err = r.Aside.Route(project)
+	route, err = r.Route(project)
 	route.Defer, route.DeferTo = r.Defer, r.DeferTo
 	return route, err
 }
 
-// load runs the load pipelines, and counts each table that got rows as one that was built.
+// load runs the load pipelines.
 func (r *RunResult) load(ctx context.Context, project *driver.Project, pipelines []*config.Pipeline, request *RunRequest) error {
 	if pipelines != nil && request.Aside != (Aside{}) {
 		return fmt.Errorf("the load pipeline %q cannot write aside; choose another with --pipeline", pipelines[0].Name())
 	}
 	for _, p := range pipelines {
-		options, started := project.Options, time.Now().UTC()
+		options := project.Options
 		options.Pipeline = p.Name()
 		loaded, err := Load(ctx, options, LoadRequest{Adopt: request.Adopt})
 		if err != nil {
 			return err
 		}
-		for _, d := range loaded.Diagnostics {
-			r.fail(d.Source, "query-rejected")
-		}
-		for _, file := range loaded.Files {
-			if file.Error != "" || file.Skipped {
-				continue
-			}
-			built := Materialization{Model: file.File, AssetKey: []string{file.Target}, Rows: &file.Rows, StartedAt: started, DurationMS: file.DurationMS}
-			built.Metadata = MaterializationMetadata{Strategy: config.Load, Target: file.Target}
-			if r.Materializations = append(r.Materializations, built); request.Done != nil {
-				request.Done(ModelOutcome{Built: &built})
-			}
-		}
+		r.addLoaded(loaded.tables, config.Load, request.Done)
 	}
 	return nil
+}
+
+// addLoaded counts each table that got rows from files as one that was built.
+func (r *RunResult) addLoaded(tables []driver.LoadedTable, strategy string, done func(ModelOutcome)) {
+	for i := range tables {
+		table := &tables[i]
+		for _, problem := range table.Problems {
+			r.fail(problem, "query-rejected")
+		}
+		if table.Problems != nil || !slices.ContainsFunc(table.Files, func(file driver.LoadedFile) bool { return !file.Held }) {
+			continue
+		}
+		target := table.Target
+		built := Materialization{Model: table.Name, AssetKey: []string{target.Catalog, target.Schema, target.Name}, Rows: new(table.Rows()), StartedAt: table.Started.UTC()}
+		built.DurationMS, built.Metadata = table.Duration.Milliseconds(), MaterializationMetadata{Strategy: strategy, Target: target.String()}
+		if r.Materializations = append(r.Materializations, built); done != nil {
+			done(ModelOutcome{Built: &built})
+		}
+	}
 }

@@ -50,6 +50,9 @@ func (r *run) recall(ctx context.Context, warehouse adapter.Warehouse) error {
 			left++
 		}
 	}
+	if left == 0 && earlier != nil && earlier.Status == Success {
+		return fmt.Errorf("%s succeeded, so there is nothing to resume", earlier.ID)
+	}
 	if left > 0 || !once.Every || r.result.SkippedBy == "" {
 		r.result.SkippedBy = ""
 		return r.emitted.Outdated(func(step int) bool { return r.kept[step] == "" })
@@ -66,7 +69,7 @@ func (r *run) resumed() (*state.Run, error) {
 	case r.IdempotencyKey != "":
 		return nil, errors.New("a run with an idempotency key already goes on where the last with that key stopped; leave out --resume")
 	}
-	runs, err := state.Runs(r.build.Store("state"))
+	runs, err := r.build.State().Runs()
 	if err != nil {
 		return nil, err
 	}
@@ -76,8 +79,6 @@ func (r *run) resumed() (*state.Run, error) {
 		case !latest && run.ID != r.Resume:
 		case run.Warehouse != r.record.Warehouse:
 			return nil, fmt.Errorf("%s wrote to %s, and this run would write to %s", run.ID, run.Warehouse, r.record.Warehouse)
-		case run.Status == Success:
-			return nil, fmt.Errorf("%s succeeded, so there is nothing to resume", run.ID)
 		default:
 			return &run, nil
 		}

@@ -12,7 +12,6 @@ import (
 	"rocky/artifacts/diag"
 	"rocky/exec"
 	"rocky/exec/adapter"
-	"rocky/exec/state"
 	"rocky/parse/config"
 	"rocky/plan"
 	"rocky/tools/pipeline"
@@ -209,7 +208,7 @@ const baselineRuns = 10
 func (c *checkReporter) compareTotal(ctx context.Context, step *plan.Step, total int64, threshold float64) {
 	if c.totals == nil {
 		c.totals = map[string][]int64{}
-		runs, _ := state.Runs(c.build.Store("state")) // with no history nothing is unusual
+		runs, _ := c.build.State().Runs() // with no history nothing is unusual
 		for _, run := range runs {
 			for _, model := range run.Models {
 				if model.Total != nil && run.ID != c.record.ID && run.Warehouse == c.record.Warehouse {

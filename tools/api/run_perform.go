@@ -24,10 +24,11 @@ type planner func(ctx context.Context, warehouse adapter.Warehouse) (*driver.Emi
 // run carries out one plan, whichever command made it.
 type run struct {
 	Execution
-	build  *driver.Build
-	plan   planner
-	hooks  *announcer
-	result *RunResult
+	build   *driver.Build
+	plan    planner
+	hooks   *announcer
+	result  *RunResult
+	sources driver.SourceLoad
 
 	emitted *driver.Emitted
 	// kept says, by step, which earlier run has done its work.
@@ -73,6 +74,10 @@ func (r *run) execute(ctx context.Context) error {
 				return err
 			}
 		}
+		loaded, err := r.build.LoadSources(ctx, warehouse, r.sources)
+		if r.result.addLoaded(loaded, plan.SourceStrategy, r.Done); err != nil || len(r.result.Errors) > 0 {
+			return err
+		}
 		if r.emitted, err = r.plan(ctx, warehouse); err != nil {
 			return err
 		}
@@ -108,7 +113,7 @@ func (r *run) start(ctx context.Context) {
 	}
 	slices.Sort(r.result.Destination.Schemas)
 	r.result.Destination.Schemas = slices.Compact(r.result.Destination.Schemas)
-	r.journal = state.Begin(r.build.Store("state"), r.record)
+	r.journal = r.build.State().Begin(r.record)
 
 	job.Kept = func(step int) bool { return r.kept[step] != "" }
 	job.Admit = func(step int) bool { return r.hooks.admit(ctx, &job.Plan.Steps[step]) }

@@ -52,9 +52,6 @@ func Seed(ctx context.Context, options Options, request SeedRequest) (*SeedResul
 		if request.Folder != "" && build.FromFlag(options.Dir, request.Folder) != workspace.SeedsFolder {
 			return nil, fmt.Errorf("--seeds with another folder than the project's %s/ is not supported yet", workspace.SeedsFolder)
 		}
-		if err := build.RequireDuckDB("seed"); err != nil {
-			return nil, err
-		}
 		if err := build.CheckSeeds(request.SeedRequest); err != nil {
 			return nil, err
 		}
@@ -69,7 +66,7 @@ func Seed(ctx context.Context, options Options, request SeedRequest) (*SeedResul
 		result := &SeedResult{Envelope: envelope("seed"), Folder: workspace.SeedsFolder, Warehouse: build.Destination()}
 		var problems diag.List
 		for _, seed := range loaded {
-			table := SeedTable{seed.Name, seed.Target.String(), seed.Rows, seed.Columns, seed.Duration.Milliseconds(), ""}
+			table := SeedTable{seed.Name, seed.Target.String(), seed.Rows(), seed.Columns, seed.Duration.Milliseconds(), ""}
 			if seed.Problems != nil {
 				table.Error, problems = seed.Problems.Error(), append(problems, seed.Problems...)
 				result.Failed++

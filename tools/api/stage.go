@@ -176,5 +176,7 @@ func StageExec(ctx context.Context, options Options, request StageRequest) (*Run
 		}
 		return build.Confirm(ctx, state)
 	}
-	return newRun(build, request.Run.Execution, newRunResult(project, &request.Run, started), confirm).perform(ctx, nil, started)
+	r := newRun(build, request.Run.Execution, newRunResult(project, &request.Run, started), confirm)
+	r.sources = driver.SourceLoad{Names: build.SourcesFor(in.Planned.Selected), Adopt: in.Planned.Options.Adopt}
+	return r.perform(ctx, nil, started)
 }

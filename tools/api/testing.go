@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"rocky/artifacts/diag"
 	"rocky/exec"
+	"rocky/exec/adapter"
 	"rocky/parse"
 	"rocky/plan"
 	"rocky/tools/driver"
@@ -20,23 +20,21 @@ import (
 type TestRequest struct {
 	Selection
 	Partitions plan.Partitions
+	// Declarative builds nothing, and runs only the assertions, on the tables in the warehouse.
+	Declarative bool
 }
 
-// Test builds the selected models and their ancestors in memory, and runs every kind of test on those selected.
-// It never writes to the warehouse.
-func Test(ctx context.Context, options Options, request TestRequest) (*TestResult, error) {
-	return test(ctx, options, request, "test")
-}
-
-func test(ctx context.Context, options Options, request TestRequest, command string) (_ *TestResult, err error) {
+// Test builds the selected models and their ancestors in a sandbox, and runs every kind of test on those selected.
+// It writes no table that outlasts it.
+func Test(ctx context.Context, options Options, request TestRequest) (_ *TestResult, err error) {
+	if request.Declarative {
+		return testInPlace(ctx, options, request)
+	}
 	project, err := driver.Open(options)
 	if err != nil {
 		return nil, err
 	}
 	defer project.Close()
-	if err := project.RequireDuckDB(command); err != nil {
-		return nil, err
-	}
 	sandbox, err := withProject(ctx, project, graphAndSeeds, func(build *driver.Build) (*driver.Sandbox, error) { return build.OpenSandbox(ctx) })
 	if err != nil {
 		return nil, err
@@ -49,8 +47,9 @@ func test(ctx context.Context, options Options, request TestRequest, command str
 		}
 		t := &testRun{
 			TestResult: newTestResult(), build: build, sandbox: sandbox, selected: selected, unbuilt: map[string]bool{},
-			options: plan.Options{Rules: plan.Rules{CreateSchemas: true}, Adopt: true, SkipTests: true, Partitions: request.Partitions, Now: time.Now()},
+			options: sandbox.Options(build.Rules()),
 		}
+		t.options.Partitions = request.Partitions
 		needed := build.TestNeeds(selected)
 		found := slices.DeleteFunc(slices.Clone(relevant(build, needed)), func(d diag.Diagnostic) bool { return d.Code == diag.ContractUnverified })
 		if !found.HasErrors() {
@@ -61,6 +60,20 @@ func test(ctx context.Context, options Options, request TestRequest, command str
 		}
 		t.conclude(found, len(slices.Collect(needed.All())))
 		return t.TestResult, cmp.Or(ctx.Err(), err)
+	})
+}
+
+func testInPlace(ctx context.Context, options Options, request TestRequest) (*TestResult, error) {
+	return withPlanning(ctx, options, &RunRequest{Selection: request.Selection, All: true}, func(p *planning, warehouse adapter.Warehouse) (*TestResult, error) {
+		t := &testRun{TestResult: newTestResult(), build: p.build}
+		err := p.build.WithTester(ctx, warehouse, p.options, func(tester *driver.Tester) error {
+			for model := range p.selected.All() {
+				t.assert(ctx, tester, model)
+			}
+			return nil
+		})
+		t.conclude(nil, len(p.build.Models))
+		return t.TestResult, err
 	})
 }
 
@@ -228,7 +241,7 @@ type CIResult struct {
 
 // CI compiles the project, and tests it if it has no error.
 func CI(ctx context.Context, options Options, request TestRequest) (*CIResult, error) {
-	tests, err := test(ctx, options, request, "ci")
+	tests, err := Test(ctx, options, request)
 	if err != nil {
 		return nil, err
 	}

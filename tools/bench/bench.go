@@ -50,6 +50,9 @@ type scenario struct {
 	prepare func(*project) error
 }
 
+// skipScenario follows a first run of the same program, and one edit.
+const skipScenario = "run --skip-unchanged"
+
 var scenarios = []scenario{
 	{"version", []string{"--version"}, false, nil},
 	{"compile cold", []string{"compile"}, true, (*project).forget},
@@ -59,6 +62,7 @@ var scenarios = []scenario{
 	{"list models", []string{"list", "models"}, false, nil},
 	{"emit-sql", []string{"emit-sql"}, false, nil},
 	{"run", []string{"run"}, false, (*project).restore},
+	{skipScenario, []string{"run", "--skip-unchanged"}, false, nil},
 }
 
 // Run times each scenario on the project in dir, and passes on each result as it is ready.
@@ -73,7 +77,7 @@ func Run(ctx context.Context, dir string, options Options, report func(Result)) 
 			continue
 		}
 		switch s.name {
-		case "run":
+		case "run", skipScenario:
 			err = p.loadSources(ctx, options.Rocky)
 		case "lineage":
 			var model string
@@ -105,6 +109,9 @@ func (p *project) measure(ctx context.Context, s scenario, options Options) (Res
 			var err error
 			if s.prepare != nil && (i == 0 || s.name == "run") {
 				err = s.prepare(p)
+			}
+			if s.name == skipScenario {
+				err = p.runThenEdit(ctx, program, args)
 			}
 			if err == nil {
 				pair[i], err = p.time(ctx, program, args)

@@ -89,6 +89,9 @@ func (p *project) deepestModel(ctx context.Context, rocky string) (string, error
 
 // loadSources remembers the project's DuckDB files, after loading the seed if there are none.
 func (p *project) loadSources(ctx context.Context, rocky string) error {
+	if p.databases != nil {
+		return nil
+	}
 	pattern := filepath.Join(p.dir, "*.duckdb")
 	if found, _ := filepath.Glob(pattern); found == nil {
 		empty := filepath.Join(p.dir, ".no-models")
@@ -115,4 +118,12 @@ func (p *project) restore() (err error) {
 		err = errors.Join(err, os.RemoveAll(path+".wal"), os.WriteFile(path, content, 0o666))
 	}
 	return err
+}
+
+func (p *project) runThenEdit(ctx context.Context, program string, args []string) error {
+	if err := p.restore(); err != nil {
+		return err
+	}
+	_, err := p.time(ctx, program, args)
+	return errors.Join(err, p.edit())
 }

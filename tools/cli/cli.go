@@ -98,6 +98,8 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringVar(&a.options.Environment, "env", "", "the `name` of an [env.NAME] in rocky.toml (default: $ROCKY_ENV)")
 	flags.StringVar(&a.options.CacheDir, "cache-dir", "", "the `folder` of the cache (default: $ROCKY_CACHE_DIR, or .rocky/cache)")
 	flags.BoolVar(&a.options.NoCache, "no-cache", false, "neither read nor write the cache (default: $ROCKY_NO_CACHE)")
+	flags.StringVar(&a.options.StatePath, "state-path", "", "the `file` of the run history (default: .rocky/state/runs.db)")
+	flags.StringVar(&a.options.StateNamespace, "state-namespace", "", "keep a run history of its own under this `name`")
 	must(root.MarkPersistentFlagDirname("cache-dir"))
 	must(root.RegisterFlagCompletionFunc("output", func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 		return formatsOf(cmd), cobra.ShellCompDirectiveNoFileComp

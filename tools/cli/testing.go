@@ -16,16 +16,13 @@ import (
 func (a *app) testCommand() *cobra.Command {
 	var declarative bool
 	cmd := a.testing(func(cmd *cobra.Command, request api.TestRequest) (any, *api.TestResult, error) {
-		if declarative {
-			return nil, nil, errors.New("--declarative, which tests the warehouse's own tables, is not supported yet; `rocky test` runs those tests in memory, and `rocky run` before it publishes")
-		}
+		request.Declarative = declarative
 		result, err := api.Test(cmd.Context(), a.options, request)
 		return result, result, err
 	})
-	cmd.Use, cmd.Short, cmd.GroupID = "test [selector...]", "Build the models in memory, and run every test", everyday
+	cmd.Use, cmd.Short, cmd.GroupID = "test [selector...]", "Build the models in a sandbox, and run every test", everyday
 	cmd.Example = "  rocky test\n  rocky test orders+\n  rocky test --junit report.xml"
-	cmd.Flags().BoolVar(&declarative, "declarative", false, "")
-	must(cmd.Flags().MarkHidden("declarative"))
+	cmd.Flags().BoolVar(&declarative, "declarative", false, "build nothing, and run only [[tests]] and [[use_test]] on the warehouse's tables")
 	return cmd
 }
 
@@ -37,7 +34,7 @@ func (a *app) ciCommand() *cobra.Command {
 		}
 		return result, result.Tests, nil
 	})
-	cmd.Use, cmd.Short, cmd.GroupID = "ci [selector...]", "Compile, then test, with no warehouse", more
+	cmd.Use, cmd.Short, cmd.GroupID = "ci [selector...]", "Compile, then test", more
 	return cmd
 }
 

@@ -28,7 +28,7 @@ func (b *Build) Orphans(ctx context.Context, warehouse adapter.Warehouse) ([]pla
 	if err != nil {
 		return nil, nil, err
 	}
-	branches, err := state.Branches(b.Store("state"))
+	branches, err := b.State().Branches()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -47,6 +47,8 @@ func (b *Build) isLoaded(relation plan.Existing) bool {
 	switch {
 	case relation.Records == nil:
 		return false
+	case relation.Records[0].Strategy == plan.SourceStrategy:
+		return slices.ContainsFunc(b.fileSources(), func(s seedFile) bool { return s.target == relation.Name })
 	case relation.Records[0].Strategy == seedStrategy:
 		return b.Stamp(relation.Claim.Model) != workspace.Stamp{}
 	}

@@ -6,12 +6,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"rocky/artifacts/diag"
+	"rocky/exec/state"
 	"rocky/parse"
 	"rocky/parse/config"
 	"rocky/parse/dialect"
@@ -35,6 +38,8 @@ type Options struct {
 	// CacheDir is the cache's folder, in place of .rocky/cache. With NoCache there is none.
 	CacheDir string
 	NoCache  bool
+	// StatePath is the file of the run history, in place of .rocky/state/runs.db. StateNamespace keeps one history apart from others.
+	StatePath, StateNamespace string
 	// Env looks up environment variables. It is os.LookupEnv if nil.
 	Env config.Lookup
 	// Progress, if set, is told how far long work has come. It is called from many goroutines.
@@ -48,6 +53,21 @@ func (o Options) LookupEnv() config.Lookup {
 	}
 	return o.Env
 }
+
+// StateAt returns the run history of the project at root.
+func (o Options) StateAt(root string) state.Store {
+	file := cmp.Or(o.StatePath, filepath.Join(root, workspace.StoreFolder, "state", "runs.db"))
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(o.Dir, file)
+	}
+	if o.StateNamespace != "" {
+		file += "." + url.PathEscape(o.StateNamespace)
+	}
+	return state.Store{File: file}
+}
+
+// State returns the project's run history.
+func (p *Project) State() state.Store { return p.Options.StateAt(p.Root) }
 
 // Project is a workspace with its environment, warehouse and variables chosen.
 type Project struct {

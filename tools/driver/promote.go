@@ -10,7 +10,6 @@ import (
 	"rocky/parse/ident"
 	"rocky/plan"
 	"rocky/resolve"
-	"rocky/typecheck"
 	"rocky/typecheck/change"
 )
 
@@ -55,6 +54,5 @@ func (b *Build) EmitPromotion(ctx context.Context, warehouse adapter.Warehouse, 
 }
 
 func (b *Build) breaks(c plan.ColumnChange) bool {
-	from, to := typecheck.ParseType(c.From, b.Project.Settings.Dialect), typecheck.ParseType(c.To, b.Project.Settings.Dialect)
-	return c.Kind == plan.Removed || c.Kind == plan.Retyped && (!from.Known() || !to.Known() || change.Narrows(from, to))
+	return c.Kind == plan.Removed || c.Kind == plan.Retyped && !change.Holds(c.To, c.From, b.Project.Settings.Dialect)
 }

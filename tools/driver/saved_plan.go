@@ -40,6 +40,8 @@ type SavedPlan struct {
 	// Aside is set if it writes no model's own table.
 	Aside bool
 	Again
+	// Sources are loaded first, from the files that are there then.
+	Sources   SourceLoad
 	Schemas   []ident.Table
 	Setup     []string
 	Hooks     config.Statements
@@ -94,7 +96,7 @@ type SavedText struct {
 // ID names the plan.
 func (s *SavedPlan) ID() string { return s.id.String() }
 
-// Save stores an emitted plan. Of saved, the caller gives Kind, Aside and Again.
+// Save stores an emitted plan. Of saved, the caller gives Kind, Aside, Again and Sources.
 func (b *Build) Save(emitted *Emitted, saved *SavedPlan) (*SavedPlan, error) {
 	saved.Format, saved.Warehouse, saved.Environment, saved.Pipeline = PlanFormat, b.Destination(), b.Options.Environment, b.Options.Pipeline
 	saved.Schemas, saved.Setup, saved.Hooks, saved.Unchanged, saved.Expanded = emitted.Plan.Schemas, emitted.Setup, emitted.Plan.Hooks, emitted.Plan.Unchanged, b.Expanded()

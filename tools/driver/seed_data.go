@@ -1,10 +1,13 @@
 package driver
 
 import (
+	"io"
 	"os"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/zeebo/blake3"
 
 	"rocky/artifacts"
 	"rocky/parse/dialect"
@@ -31,7 +34,7 @@ func newSeedData(b *Build, counts func(file string) bool) *seedData {
 	}
 	for _, seed := range b.seeds {
 		table := ident.Lower(seed.target.Name)
-		d.tables[table] = digestOfAll(d.tables[table].String(), tomlMeaning(seed.sidecar.Text()), d.matching(seed.path))
+		d.tables[table] = digestOfAll(d.tables[table].String(), seed.settings(), d.matching(seed.path))
 	}
 	return d
 }
@@ -44,6 +47,9 @@ func (b *Build) dataPatterns() []string {
 		for _, scan := range m.Scans {
 			patterns = append(patterns, scan.Patterns...)
 		}
+	}
+	for _, source := range b.Config.Sources {
+		patterns = append(patterns, source.Path)
 	}
 	slices.Sort(patterns)
 	return slices.Compact(patterns)
@@ -118,17 +124,27 @@ func (d *seedData) matching(patterns ...string) string {
 	return digests.String()
 }
 
-// content takes no account of a text's line ends or encoding.
 func (d *seedData) content(file string) artifacts.Digest {
 	if _, known := d.files[file]; !known {
-		if text, problems := d.ReadUpTo(file, workspace.MaxSeedSize); problems == nil {
-			d.files[file] = digestOfAll(strings.TrimSuffix(text.Text, "\n"))
-		} else {
-			raw, _ := os.ReadFile(d.Abs(file)) // with no bytes it differs from the side that has them
-			d.files[file] = artifacts.Sum(raw)
-		}
+		d.files[file] = d.contentDigest(file)
 	}
 	return d.files[file]
+}
+
+// contentDigest takes no account of a text's line ends or encoding. A file that cannot be read has that of no bytes.
+func (p *Project) contentDigest(file string) (digest artifacts.Digest) {
+	if !ident.EqualFold(path.Ext(file), ".parquet") {
+		if text, problems := p.ReadUpTo(file, workspace.MaxSeedSize); problems == nil {
+			return digestOfAll(strings.TrimSuffix(text.Text, "\n"))
+		}
+	}
+	hasher := blake3.New()
+	if raw, err := os.Open(p.Abs(file)); err == nil {
+		_, _ = io.Copy(hasher, raw)
+		_ = raw.Close() // it was only read
+	}
+	hasher.Sum(digest[:0])
+	return digest
 }
 
 func digestOfAll(parts ...string) artifacts.Digest {

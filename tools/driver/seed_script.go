@@ -9,6 +9,7 @@ import (
 	"rocky/artifacts/diag"
 	"rocky/exec/adapter"
 	"rocky/exec/warehouse/duckdb"
+	"rocky/parse/sql"
 	"rocky/tools/workspace"
 )
 
@@ -28,7 +29,7 @@ func (p *Project) observeSeed(ctx context.Context) (sources, error) {
 	if err != nil {
 		return sources{}, err
 	}
-	if err = blameSeed(seed, runScript(ctx, warehouse, seed.Text)); err == nil {
+	if err = blameSeed(seed, p.runScript(ctx, warehouse, seed.Text)); err == nil {
 		err = p.fetch(ctx, fresh, warehouse, workspace.SeedFile, true)
 	}
 	if err := errors.Join(err, warehouse.Close()); err != nil {
@@ -88,15 +89,26 @@ func (p *Project) LoadSeed(ctx context.Context, warehouse adapter.Warehouse) err
 	if err != nil {
 		return err
 	}
-	return blameSeed(seed, runScript(ctx, warehouse, seed.Text))
+	return blameSeed(seed, p.runScript(ctx, warehouse, seed.Text))
 }
 
-func runScript(ctx context.Context, warehouse adapter.Warehouse, script string) error {
-	embedded, ok := warehouse.(*duckdb.Warehouse)
-	if !ok {
-		return errors.New("only DuckDB runs " + workspace.SeedFile)
+func (p *Project) runScript(ctx context.Context, warehouse adapter.Warehouse, script string) error {
+	if embedded, whole := warehouse.(*duckdb.Warehouse); whole {
+		return embedded.RunScript(ctx, script)
 	}
-	return embedded.RunScript(ctx, script)
+	return WithSession(ctx, warehouse, func(session adapter.Session) error {
+		for tokens := range sql.Statements(script, p.Settings.Dialect) {
+			span := sql.Extent(tokens)
+			_, err := session.Exec(ctx, span.In(script))
+			if refused, ok := errors.AsType[*adapter.StatementError](err); ok {
+				refused.Offset = int(span.Start) + max(0, refused.Offset)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // blameSeed places a warehouse's refusal in the script.

@@ -1,3 +1,5 @@
+//go:build unix
+
 package driver_test
 
 import (
@@ -15,28 +17,35 @@ import (
 	"rocky/artifacts/diag"
 	"rocky/exec"
 	"rocky/exec/adapter"
-	"rocky/exec/warehouse/duckdb"
 	"rocky/plan"
 	"rocky/tools/driver"
+	"rocky/tools/pgtest"
 	"rocky/tools/workspace"
 )
 
 // simulated holds a strategy and a query for each model. A rerun of each must change nothing.
 var simulated = map[string][2]string{
-	"merged":  {`type = "merge", unique_key = ["id"]`, "FROM raw.t"},
-	"parts":   {`type = "delete_insert", partition_by = ["v"]`, "FROM raw.t"},
+	"merged":  {`type = "merge", unique_key = ["id"]`, "SELECT * FROM raw.t"},
+	"parts":   {`type = "delete_insert", partition_by = ["v"]`, "SELECT * FROM raw.t"},
 	"unseen":  {`type = "append"`, "SELECT id, v FROM raw.t WHERE id NOT IN (SELECT id FROM unseen)"},
-	"events":  {`type = "incremental", timestamp_column = "ts"`, "FROM raw.t WHERE @incremental_filter"},
-	"late":    {`type = "incremental", timestamp_column = "ts", unique_key = ["id"], lookback = "1 day"`, "FROM raw.t"},
-	"daily":   {`type = "time_interval", time_column = "ts", granularity = "day", first_partition = "2025-01-01"`, "FROM raw.t WHERE ts >= @start_date AND ts < @end_date"},
-	"history": {`type = "snapshot", unique_key = ["id"], invalidate_hard_deletes = true`, "FROM raw.t"},
+	"events":  {`type = "incremental", timestamp_column = "ts"`, "SELECT * FROM raw.t WHERE @incremental_filter"},
+	"late":    {`type = "incremental", timestamp_column = "ts", unique_key = ["id"], lookback = "1 day"`, "SELECT * FROM raw.t"},
+	"daily":   {`type = "time_interval", time_column = "ts", granularity = "day", first_partition = "2025-01-01"`, "SELECT * FROM raw.t WHERE ts >= @start_date AND ts < @end_date"},
+	"history": {`type = "snapshot", unique_key = ["id"], invalidate_hard_deletes = true`, "SELECT * FROM raw.t"},
 }
 
 // TestFaultsChangeNoTable gives two warehouses one history of source changes. In the second, each run
 // first dies at each of its statements in turn, is repeated after it commits, and may have lost .rocky/.
 func TestFaultsChangeNoTable(t *testing.T) {
+	t.Run("duckdb", func(t *testing.T) { simulate(t, newWorld(t), newWorld(t)) })
+	t.Run("postgres", func(t *testing.T) {
+		server := pgtest.Start(t)
+		simulate(t, newServerWorld(t, server, "sound"), newServerWorld(t, server, "faulty"))
+	})
+}
+
+func simulate(t *testing.T, sound, faulty *world) {
 	random := rand.New(rand.NewPCG(1, 2))
-	sound, faulty := newWorld(t), newWorld(t)
 	now := time.Date(2025, time.January, 2, 12, 0, 0, 0, time.UTC)
 	for round := range 3 {
 		change := randomChange(random, now)
@@ -76,12 +85,12 @@ func randomChange(random *rand.Rand, now time.Time) (script string) {
 	return script
 }
 
-// world is a project with its warehouse, which is in memory.
+// world is a project with its warehouse.
 type world struct {
 	*testing.T
 	dir       string
 	build     *driver.Build
-	warehouse *duckdb.Warehouse
+	warehouse adapter.Warehouse
 }
 
 func (w *world) must(err error) {
@@ -90,16 +99,27 @@ func (w *world) must(err error) {
 	}
 }
 
-func newWorld(t *testing.T) *world {
+func newWorld(t *testing.T) *world { return newWorldOn(t, "") }
+
+func newServerWorld(t *testing.T, server pgtest.Server, database string) *world {
+	if _, err := server.Connect(t).Exec(t.Context(), "CREATE DATABASE "+database); err != nil {
+		t.Fatal(err)
+	}
+	return newWorldOn(t, fmt.Sprintf("adapter = { type = 'postgres', host = '127.0.0.1', port = %s, database = %q, username = 'rocky', password = %q }", server.Port, database, pgtest.Password))
+}
+
+func newWorldOn(t *testing.T, config string) *world {
 	w := &world{T: t, dir: t.TempDir()}
 	w.must(os.Mkdir(filepath.Join(w.dir, "models"), 0o777))
-	w.must(os.WriteFile(filepath.Join(w.dir, "rocky.toml"), nil, 0o666))
+	w.must(os.WriteFile(filepath.Join(w.dir, "rocky.toml"), []byte(config), 0o666))
 	for name, model := range simulated {
 		text := fmt.Sprintf("---toml\nstrategy = { %s }\n---\n%s", model[0], model[1])
 		w.must(os.WriteFile(filepath.Join(w.dir, "models", name+".sql"), []byte(text), 0o666))
 	}
-	var err error
-	w.warehouse, err = duckdb.Open(t.Context(), duckdb.Options{Catalog: duckdb.CatalogName("")})
+	project, err := driver.Open(driver.Options{Place: workspace.Place{Dir: w.dir}})
+	w.must(err)
+	defer project.Close()
+	w.warehouse, err = project.Connect(t.Context(), driver.Write)
 	w.must(err)
 	t.Cleanup(func() {
 		w.closeBuild()
@@ -109,7 +129,11 @@ func newWorld(t *testing.T) *world {
 	return w
 }
 
-func (w *world) change(script string) { w.must(w.warehouse.RunScript(w.Context(), script)) }
+func (w *world) change(script string) {
+	w.must(driver.WithSession(w.Context(), w.warehouse, func(session adapter.Session) error {
+		return exec.Together(w.Context(), session, strings.Split(strings.TrimSuffix(script, ";"), ";"))
+	}))
+}
 
 func (w *world) closeBuild() {
 	if w.build != nil {
@@ -124,7 +148,7 @@ func (w *world) compile(loseStore bool) {
 	}
 	opened, err := driver.Open(driver.Options{Place: workspace.Place{Dir: w.dir}})
 	w.must(err)
-	w.build, err = opened.Compile(w.Context(), driver.Request{Through: driver.Lint})
+	w.build, err = opened.Compile(w.Context(), driver.Request{Through: driver.Lint, Refresh: true})
 	w.must(err)
 	if w.build.Diagnostics.HasErrors() {
 		w.Fatal(w.build.Diagnostics)

@@ -21,6 +21,12 @@ func (b *Build) link(ctx context.Context) {
 	hasSeeds := script || b.seeds != nil || b.seeded != nil
 	engine := b.isolate()
 	defer engine.close()
+	if in.Catalog != nil && len(b.Config.Sources) > 0 && b.thawed == nil && b.seeded == nil {
+		b.seeded = b.observeSeeds(ctx, engine, script)
+	}
+	if in.Catalog != nil && len(b.Config.Sources) > 0 && b.seeded != nil && len(b.seeded.Relations) >= len(b.seeds) {
+		in.Catalog, in.CatalogDigest = b.asLoaded(b.sources, b.seeded)
+	}
 	if !hasSeeds || in.Catalog != nil {
 		b.resolveWith(in)
 	}

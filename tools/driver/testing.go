@@ -11,9 +11,9 @@ import (
 
 	"rocky/artifacts/diag"
 	"rocky/emit"
-	duckdbsql "rocky/emit/duckdb"
 	"rocky/exec"
 	"rocky/exec/adapter"
+	"rocky/exec/intake"
 	"rocky/parse/ident"
 	"rocky/plan"
 )
@@ -28,6 +28,8 @@ type Tester struct {
 	state   *plan.State
 	options plan.Options
 	session adapter.Session
+	dialect emit.Dialect
+	dock    *intake.Dock
 }
 
 // TestNeeds returns the models that must be built to test some.
@@ -36,16 +38,10 @@ func (b *Build) TestNeeds(selected plan.Selection) plan.Selection {
 }
 
 // WithTester lends a tester to use, in a session of its own.
-func (b *Build) WithTester(ctx context.Context, sandbox *Sandbox, options plan.Options, use func(*Tester) error) error {
-	state, err := sandbox.State(ctx)
-	if err != nil {
-		return err
-	}
-	session, err := sandbox.Session(ctx)
-	if err != nil {
-		return err
-	}
-	return errors.Join(use(&Tester{b, plan.NewTester(b.planInputs(nil, state, options)), state, options, session}), session.Close())
+func (b *Build) WithTester(ctx context.Context, warehouse adapter.Warehouse, options plan.Options, use func(*Tester) error) error {
+	return b.withLoader(ctx, warehouse, func(l *loader) error {
+		return use(&Tester{b, plan.NewTester(b.planInputs(nil, l.state, options)), l.state, options, l.session, l.dialect, l.dock})
+	})
 }
 
 // Asserted is what became of one of a model's [[tests]] or [[use_test]].
@@ -62,8 +58,7 @@ const rowsShown = 5
 
 // Assert runs the assertions of a model.
 func (t *Tester) Assert(ctx context.Context, model int32) (results []Asserted) {
-	var d duckdbsql.Dialect
-	m := t.build.Models[model]
+	d, m := t.dialect, t.build.Models[model]
 	if !m.HasTests {
 		return nil
 	}
@@ -75,6 +70,7 @@ func (t *Tester) Assert(ctx context.Context, model int32) (results []Asserted) {
 		prefix, rows = d.Stage(m.Name)
 		if statement, unstaged = t.build.Query(model, t.state, t.options); unstaged == nil {
 			_, unstaged = t.session.Exec(ctx, prefix+"\n"+statement.SQL)
+			defer t.session.Exec(ctx, d.Drop(rows, plan.View)) //nolint:errcheck // the next one would say why it cannot be made
 		}
 	}
 	for _, test := range t.planned.Assertions(model, rows) {
@@ -109,14 +105,14 @@ func (t *Tester) Offenders(ctx context.Context, limit int) (count int, first []s
 	if err != nil {
 		return 0, nil, err
 	}
-	rows, err := t.query(ctx, &statement, duckdbsql.Dialect{}.Sample(statement.SQL, limit), false)
+	rows, err := t.query(ctx, &statement, t.dialect.Sample(statement.SQL, limit), false)
 	if err != nil || len(rows.Values) == 0 {
 		return 0, nil, err
 	}
 	for _, row := range rows.Values {
 		first = append(first, showRow(rows.Columns, row))
 	}
-	counted, err := t.session.Query(ctx, duckdbsql.Count(statement.SQL))
+	counted, err := t.session.Query(ctx, emit.CountOf(statement.SQL))
 	if err != nil {
 		return 0, nil, err
 	}
@@ -131,7 +127,7 @@ func (t *Tester) query(ctx context.Context, statement *emit.Statement, sql strin
 		return err
 	}
 	if inUTC {
-		err = exec.InUTC(ctx, t.session, duckdbsql.Dialect{}, run)
+		err = exec.InUTC(ctx, t.session, t.dialect, run)
 	} else {
 		err = run()
 	}

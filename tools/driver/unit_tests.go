@@ -18,8 +18,8 @@ import (
 	"rocky/emit"
 	duckdbsql "rocky/emit/duckdb"
 	"rocky/exec/adapter"
+	"rocky/exec/intake"
 	"rocky/parse/config"
-	"rocky/parse/ident"
 	"rocky/plan"
 	"rocky/resolve"
 )
@@ -44,16 +44,21 @@ func (t *Tester) Unit(ctx context.Context, model int32, test *config.UnitTest) (
 	mocks := make([]plan.Mock, len(test.Given))
 	for i, given := range test.Given {
 		mocks[i].Ref = given.Ref
-		_, mocks[i].Fixture = duckdbsql.Fixture(i)
+	}
+	if _, err := t.planned.Mocked(model, mocks); err != nil { // it finds what each stands for
+		return nil, err
+	}
+	for i, given := range test.Given {
+		staged, err := t.give(ctx, i, &mocks[i], given.Rows)
+		if err != nil {
+			return nil, fmt.Errorf("given %s: %w", given.Ref, err)
+		}
+		defer t.dock.Drop(ctx, staged) //nolint:errcheck // the next test would say why it cannot stage its rows
+		mocks[i].Fixture = staged.Name
 	}
 	query, err := t.planned.Mocked(model, mocks)
 	if err != nil {
 		return nil, err
-	}
-	for i, given := range test.Given {
-		if err := t.give(ctx, i, &mocks[i], given.Rows); err != nil {
-			return nil, fmt.Errorf("given %s: %w", given.Ref, err)
-		}
 	}
 	statement := emit.Query("", &query, t.build.Project.Settings.Dialect, t.build.partLoader())
 	strategy := t.build.Models[model].Options
@@ -77,27 +82,24 @@ func (t *Tester) Unit(ctx context.Context, model int32, test *config.UnitTest) (
 }
 
 // give stores a fixture with the columns of the input that it replaces, or else with those that its rows suggest.
-func (t *Tester) give(ctx context.Context, n int, mock *plan.Mock, rows []map[string]any) error {
+func (t *Tester) give(ctx context.Context, n int, mock *plan.Mock, rows []map[string]any) (*intake.Staged, error) {
 	var columns []resolve.Column
 	if mock.Source != nil {
 		columns = mock.Source.Relation.Columns
 	} else if m := t.build.Models[mock.Model]; !m.IsEphemeral() {
-		columns, _ = columnsOf(ctx, t.session, duckdbsql.AllOf(m.Target)) // one that was not built has none
+		columns, _ = columnsOf(ctx, t.session, emit.AllOf(m.Target, t.dialect.Syntax()), t.dialect) // one that was not built has none
 	} else if statement, err := t.build.Query(mock.Model, t.state, t.options); err == nil {
-		columns, _ = columnsOf(ctx, t.session, statement.SQL)
+		columns, _ = columnsOf(ctx, t.session, statement.SQL, t.dialect)
 	}
 	if len(columns) == 0 {
-		columns = suggestedColumns(rows)
+		for _, column := range suggestedColumns(rows) {
+			columns = append(columns, resolve.Column{Name: t.build.storedName(column.Name), Type: intake.Respell(column.Type, t.dialect.Syntax())})
+		}
 	}
 	if len(columns) == 0 {
-		return errors.New("it has no rows, and its columns are not known")
+		return nil, errors.New("it has no rows, and its columns are not known")
 	}
-	typed, err := t.typed(ctx, columns, rows)
-	if err == nil {
-		prefix, _ := duckdbsql.Fixture(n)
-		_, err = t.session.Exec(ctx, prefix+typed)
-	}
-	return err
+	return t.stage(ctx, "given_"+strconv.Itoa(n), columns, rows)
 }
 
 // expect returns the columns to compare, and the rows as the warehouse prints them in those columns' types.
@@ -113,12 +115,12 @@ func (t *Tester) expect(ctx context.Context, columns []resolve.Column, rows []ma
 	if len(compared) == 0 {
 		return nil, nil, errors.New("they name no column")
 	}
-	typed, err := t.typed(ctx, compared, rows)
+	staged, err := t.stage(ctx, "expected", compared, rows)
 	if err != nil {
 		return nil, nil, err
 	}
-	printed, err := t.session.Query(ctx, typed)
-	if err != nil {
+	printed, err := t.session.Query(ctx, emit.AllOf(staged.Name, t.dialect.Syntax()))
+	if err = cmp.Or(err, t.dock.Drop(ctx, staged)); err != nil {
 		return nil, nil, err
 	}
 	for _, row := range printed.Values {
@@ -127,11 +129,11 @@ func (t *Tester) expect(ctx context.Context, columns []resolve.Column, rows []ma
 	return compared, shown, nil
 }
 
-// typed returns a query for rows written in TOML. A key that a row leaves out is NULL.
-func (t *Tester) typed(ctx context.Context, columns []resolve.Column, rows []map[string]any) (string, error) {
+// stage takes in rows written in TOML. A key that a row leaves out is NULL.
+func (t *Tester) stage(ctx context.Context, label string, columns []resolve.Column, rows []map[string]any) (*intake.Staged, error) {
 	named := suggestedColumns(rows)
 	if err := checkNamed(named, columns); err != nil {
-		return "", err
+		return nil, err
 	}
 	values := make([][]*string, len(rows))
 	for i, row := range rows {
@@ -142,28 +144,22 @@ func (t *Tester) typed(ctx context.Context, columns []resolve.Column, rows []map
 		}
 	}
 	in := duckdbsql.FromValues(values, columns)
-	found, err := firstMisfit(ctx, t.session, in, func(i int) bool { return indexOfColumn(named, columns[i].Name) >= 0 })
+	found, err := t.dock.FirstMisfit(ctx, in, func(i int) bool { return indexOfColumn(named, columns[i].Name) >= 0 })
 	if found != nil {
-		return "", fmt.Errorf("row %d: %v", found.place, found)
+		return nil, fmt.Errorf("row %d: %v", found.Place, found)
+	} else if err != nil {
+		return nil, err
 	}
-	return in.Select(), err
+	return t.dock.Stage(ctx, label, columns, in)
 }
 
 func checkNamed(named, columns []resolve.Column) error {
-	var names []string
-	for _, column := range columns {
-		names = append(names, column.Name)
-	}
 	for _, column := range named {
 		if indexOfColumn(columns, column.Name) < 0 {
-			return fmt.Errorf("there is no column %q; %s", column.Name, diag.Choices(column.Name, slices.Values(names)))
+			return fmt.Errorf("there is no column %q; %s", column.Name, diag.Choices(column.Name, slices.Values(columnNames(columns))))
 		}
 	}
 	return nil
-}
-
-func indexOfColumn(columns []resolve.Column, name string) int {
-	return slices.IndexFunc(columns, func(c resolve.Column) bool { return ident.EqualFold(c.Name, name) })
 }
 
 // suggestedColumns returns each key of some rows, with a type that holds all its values.
@@ -217,7 +213,7 @@ func showRow(columns []resolve.Column, values []*string) string {
 	cells := make([]string, len(columns))
 	for i, column := range columns {
 		text := adapter.Text(values[i])
-		if values[i] != nil && (column.Type == "VARCHAR" || text == "NULL" || strings.ContainsAny(text, ",\n\"")) {
+		if values[i] != nil && (slices.Contains([]string{"VARCHAR", "text", "character varying"}, column.Type) || text == "NULL" || strings.ContainsAny(text, ",\n\"")) {
 			text = strconv.Quote(text)
 		}
 		cells[i] = column.Name + " = " + text

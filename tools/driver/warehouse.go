@@ -3,7 +3,6 @@ package driver
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"time"
@@ -67,13 +66,12 @@ const (
 	Read
 	// Scratch is an empty database in memory, under the warehouse's name.
 	Scratch
+	// Beside is for writes to schemas that no run knows of.
+	Beside
 )
 
 // Connect opens the warehouse.
 func (p *Project) Connect(ctx context.Context, access Access) (adapter.Warehouse, error) {
-	if p.Options.WithSeed && p.isPostgres() {
-		return nil, errors.New("--with-seed is not supported on PostgreSQL yet; load the seed with psql")
-	}
 	return p.connect(ctx, access, lockPatience)
 }
 
@@ -111,7 +109,7 @@ func (p *Project) openPostgres(ctx context.Context, access Access, patience time
 	}
 	warehouse, err := postgres.Open(ctx, postgres.Options{
 		Host: p.Adapter.Host, Port: fmt.Sprint(p.Adapter.Port), Database: p.Adapter.Database, Login: login,
-		Timeout: time.Duration(settings.TimeoutSeconds) * time.Second, ReadOnly: access == Read, Patience: patience,
+		Timeout: time.Duration(settings.TimeoutSeconds) * time.Second, ReadOnly: access == Read, Beside: access == Beside, Patience: patience,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w", p.Destination(), err)

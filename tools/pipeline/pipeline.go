@@ -131,17 +131,7 @@ func (e *expander) table(catalog, schema, name string) ident.Table {
 	return ident.Table{Catalog: cmp.Or(stored(catalog), e.Settings.Catalog), Schema: cmp.Or(stored(schema), e.Settings.Schema), Name: stored(name)}
 }
 
-func (e *expander) find(name ident.Table) *resolve.Relation {
-	key := e.fold.TableKey(name)
-	if i := slices.IndexFunc(e.Relations, func(r resolve.Relation) bool { return e.fold.TableKey(r.Name) == key }); i >= 0 {
-		return &e.Relations[i]
-	}
-	return nil
-}
-
-func (e *expander) allOf(table ident.Table) string {
-	return "SELECT * FROM " + e.Settings.Dialect.QuoteTable(table)
-}
+func (e *expander) allOf(table ident.Table) string { return emit.AllOf(table, e.Settings.Dialect) }
 
 // add names a model after its table. The dot keeps that name apart from every name that SQL can read bare.
 func (e *expander) add(role Role, table Table, strategy config.Strategy, sql string) *Model {

@@ -135,6 +135,32 @@ func (w *Warehouse) RunScript(ctx context.Context, script string) error {
 	return errors.Join(err, s.Close())
 }
 
+// Stream yields the rows of a query whose columns are all text.
+func (w *Warehouse) Stream(ctx context.Context, query string, columns int) adapter.RowStream {
+	return func(yield func([]*string, error) bool) {
+		ctx, stop := context.WithCancel(ctx)
+		defer stop()
+		row, targets, wanted := make([]*string, columns), make([]any, columns), true
+		for i := range row {
+			targets[i] = &row[i]
+		}
+		err := w.each(ctx, query, func() {
+			if wanted = wanted && yield(row, nil); !wanted {
+				stop()
+			}
+		}, targets...)
+		if err != nil && wanted {
+			yield(nil, err)
+		}
+	}
+}
+
+// IsEmbedded reports whether a session is one of this package's, which can read this machine's files.
+func IsEmbedded(s adapter.Session) bool {
+	_, embedded := s.(*session)
+	return embedded
+}
+
 // each is [session.each] on a session of its own.
 func (w *Warehouse) each(ctx context.Context, query string, use func(), targets ...any) error {
 	s, err := w.connect(ctx)

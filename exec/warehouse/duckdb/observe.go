@@ -59,11 +59,14 @@ func (w *Warehouse) addAttachments(ctx context.Context, state *plan.State) error
 	var name ident.Table
 	var a plan.Attachment
 	err := w.each(ctx, `
-		SELECT database_name, schema_name, table_name, index_name, '', sql FROM duckdb_indexes() WHERE sql IS NOT NULL
-		UNION ALL SELECT database_name, schema_name, table_name, '', '', comment FROM duckdb_tables() WHERE comment IS NOT NULL
-		UNION ALL SELECT database_name, schema_name, view_name, '', '', comment FROM duckdb_views() WHERE comment IS NOT NULL
-		UNION ALL SELECT database_name, schema_name, table_name, '', column_name, comment FROM duckdb_columns() WHERE comment IS NOT NULL
-		ORDER BY ALL`, func() { attached[name] = append(attached[name], a) }, &name.Catalog, &name.Schema, &name.Name, &a.Index, &a.Column, &a.Text)
+		WITH noted AS MATERIALIZED (FROM duckdb_columns() WHERE comment IS NOT NULL OR column_default IS NOT NULL)
+		SELECT database_name, schema_name, table_name, index_name, '', sql, false FROM duckdb_indexes() WHERE sql IS NOT NULL
+		UNION ALL SELECT database_name, schema_name, table_name, '', '', comment, false FROM duckdb_tables() WHERE comment IS NOT NULL
+		UNION ALL SELECT database_name, schema_name, view_name, '', '', comment, false FROM duckdb_views() WHERE comment IS NOT NULL
+		UNION ALL SELECT database_name, schema_name, table_name, '', column_name, comment, false FROM noted WHERE comment IS NOT NULL
+		UNION ALL SELECT database_name, schema_name, table_name, '', '', 'the default of ' || column_name, true FROM noted WHERE column_default IS NOT NULL
+		UNION ALL SELECT database_name, schema_name, table_name, '', '', 'the constraint ' || constraint_text || ' on ' || array_to_string(constraint_column_names, ', '), true FROM duckdb_constraints()
+		ORDER BY ALL`, func() { attached[name] = append(attached[name], a) }, &name.Catalog, &name.Schema, &name.Name, &a.Index, &a.Column, &a.Text, &a.Lost)
 	for i := range state.Relations {
 		state.Relations[i].Attached = attached[state.Relations[i].Name]
 	}

@@ -24,14 +24,16 @@ type Options struct {
 	// Timeout bounds each attempt to connect.
 	Timeout  time.Duration
 	ReadOnly bool
+	// Beside is for writes that no run could meet. It neither waits for a run nor keeps one out.
+	Beside bool
 	// Patience is how long to wait for another run to end.
 	Patience time.Duration
 }
 
 // Warehouse implements [adapter.Warehouse]. Unless it is read only, no other run writes the database until it is closed.
 type Warehouse struct {
-	config   *pgconn.Config
-	readOnly bool
+	config           *pgconn.Config
+	readOnly, beside bool
 	// control reads the catalog, and holds the run's lock. The channel lends it to one caller at a time.
 	control chan *session
 }
@@ -64,9 +66,9 @@ func Open(ctx context.Context, options Options) (*Warehouse, error) {
 	if err != nil {
 		return nil, withoutLogin(err, options.Username)
 	}
-	w := &Warehouse{config: settings, readOnly: options.ReadOnly, control: make(chan *session, 1)}
+	w := &Warehouse{config: settings, readOnly: options.ReadOnly, beside: options.Beside, control: make(chan *session, 1)}
 	lock := ""
-	if !w.readOnly {
+	if !w.readOnly && !w.beside {
 		lock = fmt.Sprintf("SET LOCAL lock_timeout = %d; %s", max(1, options.Patience.Milliseconds()), lockRun)
 	}
 	control, err := w.connect(ctx, lock)
@@ -130,6 +132,9 @@ func (w *Warehouse) connect(ctx context.Context, setup string) (*session, error)
 func (w *Warehouse) Session(ctx context.Context) (adapter.Session, error) {
 	if w.readOnly {
 		return w.connect(ctx, "")
+	}
+	if w.beside {
+		return w.connect(ctx, emitter.Routines)
 	}
 	return w.connect(ctx, joinRun+emitter.Routines)
 }
