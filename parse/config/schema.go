@@ -39,6 +39,9 @@ func SchemaOf(file string) Schema {
 	return Schema{reflect.TypeFor[Model]()}
 }
 
+// IsSidecar reports whether the schema is that of a model's own config.
+func (s Schema) IsSidecar() bool { return s.root == reflect.TypeFor[Model]() }
+
 // at returns the type under a key, or nil. An [adapter] or a [pipeline] may leave out its name.
 func (s Schema) at(key []string) reflect.Type {
 	if s.root == reflect.TypeFor[Project]() && len(key) > 0 && (key[0] == "adapter" || key[0] == "pipeline") {

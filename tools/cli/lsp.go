@@ -33,6 +33,7 @@ func (a *app) lspCommand() *cobra.Command {
 	}
 	cmd.Flags().Bool("stdio", true, "accepted for editors that pass it")
 	must(cmd.Flags().MarkHidden("stdio"))
+	a.projectFlags(cmd)
 	return cmd
 }
 

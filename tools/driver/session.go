@@ -72,7 +72,7 @@ func (s *Session) compile(ctx context.Context, change Change) (*Build, error) {
 		return start(ctx, options)
 	}
 	step := s.last.plan(change)
-	project := s.last.Project.with(change.Overlay)
+	project := s.last.with(change.Overlay)
 	if step.reopen {
 		var reopened *Project
 		if reopened, s.broken = Open(options); s.broken == nil {
@@ -108,7 +108,7 @@ var wholeProject = Request{Through: Lint}
 
 // WhatIf compiles a snapshot's project under another overlay, and leaves its session as it is.
 func (b *Build) WhatIf(ctx context.Context, overlay workspace.Overlay) (*Build, error) {
-	return b.advance(ctx, b.Project.with(overlay), b.plan(Change{Overlay: overlay}), 0)
+	return b.advance(ctx, b.with(overlay), b.plan(Change{Overlay: overlay}), 0)
 }
 
 // Behind reports whether [Change.Followers] has left models unchecked. They show what they did before,

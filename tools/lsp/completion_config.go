@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -95,7 +96,13 @@ func stringSize(text string) int {
 
 func (c *completer) inConfig(document config.Document) {
 	place := placeAfter(c.text[min(document.Span.Start, c.word.Start):c.word.Start])
-	if place.inComment {
+	model, owned := c.build.Owner(c.file.Path)
+	schema, entry := config.SchemaOf(c.file.Path), navigate.Entry{Path: place.path, IsKey: !place.inValue}
+	if c.file.Path == filepath.Base(c.build.Options.Config) {
+		schema = config.SchemaOf(workspace.ConfigFile)
+	}
+	isForeign := navigate.IsConfig(c.file.Path) && !owned && schema.IsSidecar() // such as a pyproject.toml
+	if place.inComment || isForeign {
 		return
 	}
 	if c.quote = strings.Clone; place.inValue && !place.inString {
@@ -103,7 +110,6 @@ func (c *completer) inConfig(document config.Document) {
 	} else if !place.inString {
 		c.quote = quoteKey
 	}
-	schema, entry := config.SchemaOf(c.file.Path), navigate.Entry{Path: place.path, IsKey: !place.inValue}
 	if entry.IsKey {
 		entry.Path = append(slices.Clip(entry.Path), "")
 		for _, key := range schema.Keys(place.path) {
@@ -119,7 +125,6 @@ func (c *completer) inConfig(document config.Document) {
 			c.offerWords(protocol.CompletionItemKindKeyword, "true", "false")
 		}
 	}
-	model, owned := c.build.Owner(c.file.Path)
 	switch role := entry.Role(workspace.ContractName(c.file.Path) != ""); {
 	case role == navigate.OtherName:
 		c.offerOthers(entry.Is("depends_on"))

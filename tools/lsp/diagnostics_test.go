@@ -2,6 +2,7 @@ package lsp_test
 
 import (
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -141,6 +142,10 @@ func TestBadMessagesGetErrorsAndEndNothing(t *testing.T) {
 	}
 	e.must(e.Notify(e.ctx, "textDocument/didChange", lsptest.Object{"contentChanges": 1}))
 	e.must(e.Notify(e.ctx, "$/cancelRequest", lsptest.Object{"id": 999}))
+	half := `{"textDocument": {"uri": "` + e.URI("models/c.sql").String() + `", "version": 0, "text": "select '\ud83d' as s, nope from a"}}` // of a surrogate pair
+	e.must(e.Notify(e.ctx, "textDocument/didOpen", json.RawMessage(half)))
+	e.Texts["models/c.sql"] = "select '\uFFFD' as s, nope from a"
+	e.expect("models/c.sql", "E001 nope")
 	far := lsptest.Object{"textDocument": lsptest.Object{"uri": e.URI("models/b.sql")}, "position": lsptest.Position{Line: 99, Character: 99}}
 	if text := e.hover(far); !strings.Contains(text, "Model `a`") {
 		t.Errorf("a position past the end gave %q", text)

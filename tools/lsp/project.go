@@ -59,7 +59,7 @@ type state struct {
 
 func (s *server) startProject(root string) *project {
 	options := s.options
-	options.Place, options.Progress = workspace.Place{Dir: root, Config: s.config()}, nil
+	options.Dir, options.Config, options.Progress = root, s.config(), nil
 	if options.CacheDir != "" && !filepath.IsAbs(options.CacheDir) {
 		options.CacheDir = filepath.Join(s.options.Dir, options.CacheDir)
 	}

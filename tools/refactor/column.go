@@ -38,6 +38,9 @@ func renameColumn(ctx context.Context, b *driver.Build, target lineage.Column, n
 		if r.flow, err = navigate.Follow(ctx, b, target, r.reach); err != nil {
 			return nil, err
 		}
+		if r.shieldUnknownSyntax() {
+			continue
+		}
 		r.editor, r.restructured, r.editsMacros = newEditor(), map[string]bool{}, false
 		p := &proof{before: b, renamed: r.renamed, read: map[string]*navigate.Document{}, restructured: r.restructured}
 		for _, reader := range r.flow.Readers {
@@ -65,6 +68,16 @@ func renameColumn(ctx context.Context, b *driver.Build, target lineage.Column, n
 			}
 		}
 	}
+}
+
+// shieldUnknownSyntax reports whether it has found more readers whose uses of the column cannot all be seen.
+func (r *columnRename) shieldUnknownSyntax() (found bool) {
+	for _, reader := range r.flow.Readers[1:] {
+		if r.reach[reader.File.Path] != navigate.NotAtAll && mayHide(reader.Document, r.old) {
+			r.reach[reader.File.Path], found = navigate.NotAtAll, true
+		}
+	}
+	return found
 }
 
 func (r *columnRename) checkTarget(target lineage.Column) error {
@@ -113,7 +126,7 @@ func (r *columnRename) editConfigs(ctx context.Context) error {
 			r.note("%s keeps its rows: rename the column in %s too before the next run, or run it with --full-refresh", reader.Model.Name, reader.Model.Target)
 		}
 	}
-	noteHooks(r.editor, r.Build, r.old, carries)
+	noteLeftovers(r.editor, r.Build, r.old, carries)
 	return err
 }
 

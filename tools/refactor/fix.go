@@ -37,9 +37,10 @@ func Fixes(b *driver.Build, file diag.File, span diag.Span) (fixes []Fix) {
 			continue
 		}
 		fix, ok := didYouMean(b, file, d, found)
-		if found.Code == diag.NotPortable {
+		switch found.Code {
+		case diag.NotPortable:
 			fix, ok = portableForm(d, found)
-		} else if found.Code == diag.StarConsumed {
+		case diag.StarConsumed:
 			consumed[found.At.Span] = found
 		}
 		if fix.Mends = found; ok {

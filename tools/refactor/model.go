@@ -56,7 +56,7 @@ func renameModel(ctx context.Context, b *driver.Build, model int32, name string)
 		e := newEditor()
 		for _, d := range readers {
 			p.read[d.File.Path] = d
-			r.editReader(e, d, failed[d.File.Path] != nil)
+			r.editReader(e, d, failed[d.File.Path] != nil || mayHide(d, r.old))
 		}
 		r.editConfigs(e, uses)
 		if err := r.moveFiles(e); err != nil {
@@ -64,8 +64,14 @@ func renameModel(ctx context.Context, b *driver.Build, model int32, name string)
 		}
 		change := e.change()
 		failures, err := p.failures(ctx, change)
-		if err != nil || failures == nil {
-			return change, err
+		if err != nil {
+			return nil, err
+		}
+		if _, named := p.after.Named(name); !named {
+			return nil, fmt.Errorf("cannot rename %q: its config makes the name from a variable", r.old)
+		}
+		if failures == nil {
+			return change, nil
 		}
 		for _, f := range failures {
 			if failed[f.file] != nil || p.read[f.file] == nil {
@@ -123,7 +129,7 @@ func (r *modelRename) editConfigs(e *editor, uses []navigate.ConfigUse) {
 	case m.IsEphemeral():
 	case r.tableFollows:
 		e.note("%s builds a table of its new name; the warehouse keeps %s until you drop it", r.name, m.Target)
-		noteHooks(e, r.Build, r.old, func(int32) bool { return true })
+		noteLeftovers(e, r.Build, r.old, func(int32) bool { return true })
 	case r.entry("target.table") == nil:
 		r.pinTable(e)
 		e.note("%s keeps its rows, so it goes on writing %s: target.table now says so", r.name, m.Target)
@@ -183,18 +189,18 @@ func (r *modelRename) moveFiles(e *editor) error {
 	return nil
 }
 
-// noteHooks names the hooks that have a word in them. They are statements, which rocky does not read.
-func noteHooks(e *editor, b *driver.Build, word string, concerned func(model int32) bool) {
-	mentions := func(hooks *config.Statements) bool {
-		return hooks != nil && navigate.Mentions(strings.Join(slices.Concat(hooks.Before, hooks.After), " "), word)
-	}
+// noteLeftovers names the hooks that have a word in them, and the keys of rocky.toml. Those are about the warehouse's tables.
+func noteLeftovers(e *editor, b *driver.Build, word string, concerned func(model int32) bool) {
 	for model, m := range b.Models {
-		if mentions(m.Hooks) && concerned(int32(model)) {
+		if m.Hooks != nil && concerned(int32(model)) && navigate.Mentions(strings.Join(slices.Concat(m.Hooks.Before, m.Hooks.After), " "), word) {
 			e.note("a hook of %s has %q in it, and is left as it is", m.Name, word)
 		}
 	}
-	if rules := b.Rules(); mentions(&rules.Hooks) {
-		e.note("a hook in %s has %q in it, and is left as it is", b.ConfigPath(), word)
+	file, _ := b.Read(b.ConfigPath()) // a folder of models has none
+	for _, entry := range navigate.Entries(config.Whole(file)) {
+		if !entry.IsKey && entry.Path[0] != "adapter" && navigate.Mentions(entry.Text, word) {
+			e.note("%s in %s has %q in it, and is left as it is", strings.Join(entry.Path, "."), file.Path, word)
+		}
 	}
 }
 

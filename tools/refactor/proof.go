@@ -225,6 +225,11 @@ func sharedTableNames(info *typecheck.Info) (count int) {
 	return count
 }
 
+// mayHide reports whether a query has a name in it, and syntax that rocky does not know, where that name is not bound.
+func mayHide(d *navigate.Document, name string) bool {
+	return slices.ContainsFunc(d.Model.Diagnostics, func(found diag.Diagnostic) bool { return found.Code == diag.UnknownSyntax }) && navigate.Mentions(d.File.Text, name)
+}
+
 // refuseUnparsed stops a rename that could miss a use in a file that does not parse.
 func refuseUnparsed(b *driver.Build, name string) error {
 	for model, m := range b.Models {
