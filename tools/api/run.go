@@ -76,6 +76,10 @@ func Run(ctx context.Context, options Options, request RunRequest) (*RunResult, 
 		result.conclude(started)
 		return result, nil
 	}
+	if len(project.Config.Hooks) == 0 { // a command may open the database itself
+		project.WillWrite()
+		defer project.Release()
+	}
 	return withScope(ctx, project, scope, &request, func(build *driver.Build, selected plan.Selection, options plan.Options) (*RunResult, error) {
 		planned := func(ctx context.Context, warehouse adapter.Warehouse) (*driver.Emitted, error) {
 			// The warehouse is ours by now, so no run before this one has a later time.

@@ -2,7 +2,6 @@ package driver
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -146,10 +145,9 @@ func (p *Project) observeDatabase(ctx context.Context, insist bool) (sources, er
 	if file := p.databaseFile(); file != "" {
 		p.watchMore(fresh, []string{file, file + ".wal"})
 	}
-	warehouse, err := p.connect(ctx, Read, 0)
-	if err == nil {
-		err = errors.Join(p.fetch(ctx, fresh, warehouse, p.catalogSubject(), insist), warehouse.Close())
-	}
+	err := p.look(ctx, func(warehouse adapter.Warehouse) error {
+		return p.fetch(ctx, fresh, warehouse, p.catalogSubject(), insist)
+	})
 	switch {
 	case err == nil:
 		return p.remember(p.catalogSubject(), fresh), nil

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"rocky/artifacts/diag"
+	"rocky/exec/adapter"
 	"rocky/exec/state"
 	"rocky/parse"
 	"rocky/parse/config"
@@ -79,10 +80,12 @@ type Project struct {
 	Adapter  *config.Adapter
 	Settings *parse.Settings
 
-	others []*config.Pipeline // those of other types that a build holds too
-	cache  Cache
-	globs  []string // of every pipeline that shares the warehouse, since they can read each other's models
-	vars   map[string]any
+	others    []*config.Pipeline // those of other types that a build holds too
+	willWrite bool
+	held      adapter.Warehouse
+	cache     Cache
+	globs     []string // of every pipeline that shares the warehouse, since they can read each other's models
+	vars      map[string]any
 }
 
 // Open reads rocky.toml and applies the options to it.

@@ -2,7 +2,6 @@ package driver
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -62,22 +61,4 @@ func fingerprint(ctx context.Context, session adapter.Session, d emit.Dialect, f
 		parts = append(parts, adapter.Text(value))
 	}
 	return digestOfAll(parts...).String()
-}
-
-// WithSession lends one of a warehouse's sessions to use.
-func WithSession(ctx context.Context, warehouse adapter.Warehouse, use func(adapter.Session) error) error {
-	session, err := warehouse.Session(ctx)
-	if err != nil {
-		return err
-	}
-	return errors.Join(use(session), session.Close())
-}
-
-// WithWarehouse lends the project's warehouse to use.
-func (p *Project) WithWarehouse(ctx context.Context, access Access, use func(adapter.Warehouse) error) error {
-	warehouse, err := p.Connect(ctx, access)
-	if err != nil {
-		return err
-	}
-	return errors.Join(use(warehouse), warehouse.Close())
 }

@@ -72,6 +72,10 @@ const (
 
 // Connect opens the warehouse.
 func (p *Project) Connect(ctx context.Context, access Access) (adapter.Warehouse, error) {
+	if held := p.held; held != nil {
+		p.held = nil
+		return held, nil
+	}
 	return p.connect(ctx, access, lockPatience)
 }
 
