@@ -99,6 +99,11 @@ func start(ctx context.Context, options Options) (*Build, error) {
 	}
 	b.Close()
 	b.store, b.resident = artifacts.OpenToRead(b.cache.Packs()), true
+	for i := range b.units {
+		if u := &b.units[i]; b.cache != (Cache{}) && u.crash == nil { // what a cold compile made is in the store now
+			u.body, u.notes, u.result = nil, nil, nil
+		}
+	}
 	b.indexPaths()
 	b.finish()
 	return b, nil
@@ -159,6 +164,7 @@ func (s *Session) pollSources(ctx context.Context, tell func(Change)) {
 		now := append(b.sourceStamps(), b.scanStamps()...)
 		changed := !slices.Equal(now, slices.Concat(b.observed, b.scanned))
 		if slices.Equal(now, before) && (changed || b.sources.caveats != nil && poll%retryEvery == 0) {
+			_, _ = b.observe(ctx, false) // it stores what it reads, so that the update need not wait for a large catalog
 			tell(Change{Sources: true})
 		}
 		before = now

@@ -145,9 +145,9 @@ func (c *completer) offerRelations(qualifier []string) {
 	for table := range c.build.SourceTables() {
 		switch name := table.Name; {
 		case inSchema(name):
-			c.offer(item{name.Name, "source", c.quote(name.Name), protocol.CompletionItemKindStruct})
+			c.offer(item{name.Name, "table", c.quote(name.Name), protocol.CompletionItemKindStruct})
 		case qualifier == nil && c.listFor(name.Schema+"."+name.Name) != nil && !c.seen[name.Name]: // else it is a model's table
-			c.offer(item{name.Schema + "." + name.Name, "source", c.quote(name.Schema) + "." + c.quote(name.Name), protocol.CompletionItemKindStruct})
+			c.offer(item{name.Schema + "." + name.Name, "table", c.quote(name.Schema) + "." + c.quote(name.Name), protocol.CompletionItemKindStruct})
 		}
 	}
 	for _, m := range c.build.Macros() {

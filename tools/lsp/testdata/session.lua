@@ -1,5 +1,8 @@
 -- Works in shop.txtar as a user would, through Neovim's own commands.
 
+local exit_code
+vim.lsp.config('rocky', { on_exit = function(code) exit_code = code end })
+
 local function await(what, holds)
   assert(vim.wait(30000, holds, 10), 'never saw ' .. what .. '; findings: ' .. vim.inspect(vim.diagnostic.get()))
 end
@@ -90,8 +93,6 @@ await('a finding in a new file', function() return vim.fn.bufnr('reader.sql') > 
 vim.fn.delete('models/reader.sql')
 await('a clean project again', function() return #vim.diagnostic.get() == 0 end)
 
-local client, code = vim.lsp.get_clients()[1], nil
-client._on_exit_cbs[#client._on_exit_cbs + 1] = function(exit_code) code = exit_code end
-client:stop()
-await('an orderly exit', function() return code == 0 end)
+vim.lsp.get_clients()[1]:stop()
+await('an orderly exit', function() return exit_code == 0 end)
 print('all done')
