@@ -21,6 +21,9 @@ func (b *Build) parseAll(ctx context.Context) {
 		}
 	}
 	b.sharedFindings = len(b.Diagnostics)
+	if shared != b.index.context { // the shared file's own findings come first
+		b.budget = 0
+	}
 	var dirty []int32
 	for i := range b.units {
 		u := &b.units[i]

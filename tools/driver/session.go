@@ -80,6 +80,8 @@ func (s *Session) compile(ctx context.Context, change Change) (*Build, error) {
 			if project = reopened; s.last.key(Parse, project.Settings) != s.last.key(Parse, s.last.Project.Settings) { // no model can wait, as its SQL means something else
 				change.Followers = 0
 			}
+		} else if !step.rescan && !change.Sources { // only the config asked for it, and the last one holds
+			step.reopen = false
 		}
 	}
 	return s.last.advance(ctx, project, step, change.Followers)
