@@ -115,15 +115,21 @@ func parseUUID(s string, _ Type) (string, bool) {
 
 func formatUUID(data string) string { return uuid.UUID([]byte(data)).String() }
 
-// RowID makes a tid, whose page is the id's upper 32 bits and whose slot is its lower 16.
-func RowID(id int64) Value { return String(bigEndian(id, 6)) }
+// A tid is a page of 32 bits and a slot of 16, which DuckDB reads as signed.
+const slotsInPage = 1 << 15
+
+// RowID makes a tid.
+func RowID(id int64) Value { return String(bigEndian(id/slotsInPage<<16|id%slotsInPage, 6)) }
+
+// RowID reads a tid.
+func (v Value) RowID() int64 { return v.Int()>>16*slotsInPage + v.Int()&0xffff }
 
 // parseTID reads (page,slot), which DuckDB's updates put in quotes of their own.
 func parseTID(s string, _ Type) (string, bool) {
 	first, second, _ := strings.Cut(strings.Trim(s, "'()"), ",")
 	page, badPage := strconv.ParseUint(first, 10, 32)
-	slot, badSlot := strconv.ParseUint(second, 10, 16)
-	return RowID(int64(page<<16 | slot)).Data, badPage == nil && badSlot == nil
+	slot, badSlot := strconv.ParseUint(second, 10, 15)
+	return bigEndian(int64(page<<16|slot), 6), badPage == nil && badSlot == nil
 }
 
 func formatTID(data string) string {

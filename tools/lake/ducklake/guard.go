@@ -1,6 +1,7 @@
 package ducklake
 
 import (
+	"slices"
 	"strings"
 
 	"rocky/tools/lake/pgerr"
@@ -19,7 +20,24 @@ func Guard(latest *table.State, changes *table.Changes) error {
 			}
 		}
 	}
+	spareSchemas(latest, changes)
 	return nil
+}
+
+// spareSchemas keeps a schema's entry from expiring while an old entry of a table refers to it. That arises when a
+// restore gives a table's schema a new id, and DuckLake would then fail to read any older inlined rows.
+func spareSchemas(latest *table.State, changes *table.Changes) {
+	for i, change := range changes.Tables {
+		if change.Table != "ducklake_schema" || !slices.ContainsFunc(change.Puts, func(p table.Put) bool { return p.Row == "" }) {
+			continue
+		}
+		after, schemas := Lake{Schema: change.Schema, seen: latest.Apply(changes)}, latest.Table(change.Name)
+		if inhabited := after.ids("ducklake_table", "schema_id"); after.retention().int("restores") > 0 {
+			changes.Tables[i].Puts = slices.DeleteFunc(change.Puts, func(p table.Put) bool {
+				return p.Row == "" && inhabited[row{schemas.Def, p.ID, schemas.Row(p.ID)}.int("schema_id")]
+			})
+		}
+	}
 }
 
 func dropsLake(changes *table.Changes, schema string) bool {

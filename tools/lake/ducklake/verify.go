@@ -133,7 +133,7 @@ func (l *Lake) repairCounters(found *report) {
 		nextRow[listed.int("table_id")] = max(nextRow[listed.int("table_id")], above([2]string{listed.text("table_name"), "row_id"}))
 	}
 	for file := range l.rows("ducklake_data_file") {
-		if file.get("row_id_start").Valid {
+		if !file.get("partial_max").Valid && file.get("row_id_start").Valid { // a flushed file can hold a row many times
 			nextRow[file.int("table_id")] = max(nextRow[file.int("table_id")], file.int("row_id_start")+file.int("record_count"))
 		}
 	}

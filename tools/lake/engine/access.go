@@ -90,7 +90,7 @@ func (s *scope) reads(e *syntax.Expr, f *frame) bool {
 func byID(t *table.Table, tids []string) candidates {
 	return func(yield func(int64, cell.Row) bool) {
 		for _, tid := range tids {
-			id := cell.String(tid).Int()
+			id := cell.String(tid).RowID()
 			if row := t.Row(id); row != "" && !yield(id, row) {
 				return
 			}

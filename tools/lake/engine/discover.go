@@ -35,6 +35,8 @@ var discoveries = append([]discovery{
 		s.eachSchema(text, func(oid, name string) { add(oid, name) })
 	}},
 	{"SELECT pg_class.oid, relname, pg_class.xmin FROM pg_class", "oid relname xmin", discoverVersions},
+	{"SELECT pg_database_size(current_database())", "pg_database_size",
+		func(s *Session, _ string, add func(...string)) { add(strconv.Itoa(s.Journal.Size())) }},
 	// There are no enums, composite types or indexes to tell of.
 	{"SELECT n.oid, enumtypid, typname, enumlabel FROM pg_enum", "oid enumtypid typname enumlabel", nil},
 	{"SELECT n.oid, t.typrelid AS id, t.typname as type,", "oid id type attname typname sub_type_schema", nil},

@@ -8,7 +8,7 @@ import (
 	"rocky/tools/lake/table"
 )
 
-// describes are the queries behind psql's \dt and \d. They need more of pg_catalog than DuckDB imitates.
+// describes are the queries behind psql's \dt, \d and \l. They need more of pg_catalog than DuckDB imitates.
 var describes = []discovery{
 	{`SELECT n.nspname as "Schema", c.relname as "Name", CASE c.relkind`, "Schema Name Type Owner",
 		matching(func(t *table.Table, text string, add func(...string)) {
@@ -33,6 +33,7 @@ var describes = []discovery{
 				}
 			}
 		})},
+	{`SELECT d.datname as "Name",`, "Name Owner Encoding", func(_ *Session, _ string, add func(...string)) { add("rocklake", "rocklake", "UTF8") }},
 	// There are no policies, statistics, publications or inheritance.
 	{"SELECT pol.polname,", "none", nil},
 	{"SELECT oid, stxrelid::pg_catalog.regclass,", "none", nil},

@@ -27,9 +27,10 @@ func (s *Session) query(ctx context.Context, query *syntax.Select) (*Rows, error
 	return s.scratchQuery(ctx, query.Text)
 }
 
-// isFinal reports whether a plain query failed for want of a table that DuckDB would not have either.
+// isFinal reports whether a plain query failed in a way that it would in DuckDB too.
 func isFinal(err error, query *syntax.Select) bool {
-	return pgerr.CodeOf(err) == pgerr.UndefinedTable && !mentionsCatalog(query.Text)
+	code := pgerr.CodeOf(err)
+	return code == pgerr.CardinalityViolation || code == pgerr.UndefinedTable && !mentionsCatalog(query.Text)
 }
 
 // A source fills its frame with each row in turn, and calls visit.

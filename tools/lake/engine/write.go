@@ -99,7 +99,7 @@ func (s *Session) update(u *syntax.Update) (int64, error) {
 
 	changed := map[int64][]cell.Value{}
 	match := func() error {
-		id := target.values[len(t.Columns)].Int()
+		id := target.values[len(t.Columns)].RowID()
 		if _, again := changed[id]; again || !where.value().True() {
 			return sc.err
 		}

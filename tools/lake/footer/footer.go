@@ -182,8 +182,8 @@ func (r *Reader) summarise(ctx context.Context, local string, leaves []*Field) e
 		add(i, "sum", "num_values - stats_null_count", "BIGINT", &leaf.Values)
 		add(i, "sum", "stats_null_count", "BIGINT", &leaf.Nulls)
 		if ordered.MatchString(leaf.duckType) {
-			// DuckDB shows a cut or unreadable string with escapes, which would no longer be a bound.
-			bound := `if(%[1]s_is_exact IS NOT false AND NOT contains(stats_%[1]s_value, '\'), TRY_CAST(stats_%[1]s_value AS %[2]s), NULL)`
+			// DuckDB shows an unreadable string with escapes, which is no bound, and a catalog cannot hold a NUL.
+			bound := `if(%[1]s_is_exact IS NOT false AND NOT regexp_matches(stats_%[1]s_value, '[\\\x00]'), TRY_CAST(stats_%[1]s_value AS %[2]s), NULL)`
 			add(i, "min", "("+fmt.Sprintf(bound, "min", leaf.duckType)+")", "VARCHAR", &leaf.Min)
 			add(i, "max", "("+fmt.Sprintf(bound, "max", leaf.duckType)+")", "VARCHAR", &leaf.Max)
 		}

@@ -20,7 +20,7 @@ const maxParameters = 1<<16 - 1
 type prepared struct {
 	sql   string
 	uses  []syntax.Token
-	types []uint32
+	types []uint32         // 0 where the client gave none, so that it sends text
 	blank syntax.Statement // with NULL for each parameter; nil if it is empty
 }
 
@@ -79,11 +79,6 @@ func prepare(ctx context.Context, m *pgproto3.Parse) (p *prepared, err error) {
 			return nil, pgerr.New(pgerr.SyntaxError, "there is no parameter $%s", token.Text)
 		}
 		p.uses, p.types = append(p.uses, token), append(p.types, make([]uint32, max(0, n-len(p.types)))...)
-	}
-	for i, oid := range p.types {
-		if oid == 0 {
-			p.types[i] = cell.Unknown.OID
-		}
 	}
 	if p.blank, err = p.with(ctx, slices.Repeat([]string{"NULL"}, len(p.types))); err != nil {
 		return nil, err

@@ -1,12 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
+	"path"
 	"time"
 
 	"gocloud.dev/blob"
@@ -58,13 +58,15 @@ func (b *bucket) get(ctx context.Context, slot int64) ([]byte, error) {
 	return append([]byte{}, record...), Explain(err)
 }
 
-// Read asks for one slot, as most reads find nothing, and then for more at a time. The first read looks far enough
-// ahead to tell a lost object from the end of the log.
+// Read asks for one slot, as most reads find nothing, and then for more at a time.
 func (b *bucket) Read(ctx context.Context, from int64) (records [][]byte, err error) {
-	for width := 1; ; width = min(4*width, parallelCalls) {
-		if !b.opened {
-			width = parallelCalls
+	known := int64(0)
+	if !b.opened {
+		if known, err = b.lastSlot(ctx, from); err != nil {
+			return nil, err
 		}
+	}
+	for width := 1; ; width = min(4*width, parallelCalls) {
 		batch, first := make([][]byte, width), from+int64(len(records))
 		var calls errgroup.Group
 		for i := range batch {
@@ -77,20 +79,25 @@ func (b *bucket) Read(ctx context.Context, from int64) (records [][]byte, err er
 			return nil, err
 		}
 		for i, record := range batch {
-			if record == nil && !slices.ContainsFunc(batch[i:], func(later []byte) bool { return later != nil }) {
+			if slot := first + int64(i); record == nil && slot <= known {
+				return nil, fmt.Errorf("%w: log/%s is missing", ErrDamaged, slotName(slot))
+			} else if record == nil {
 				b.opened = true
 				return records, nil
-			}
-			if record == nil { // it may have been filled since
-				if record, err = b.get(ctx, first+int64(i)); err != nil {
-					return nil, err
-				} else if record == nil {
-					return nil, fmt.Errorf("%w: log/%s is missing", ErrDamaged, slotName(first+int64(i)))
-				}
 			}
 			records = append(records, record)
 		}
 	}
+}
+
+// lastSlot lists the 2,000 slots around the first read, to tell a lost object from the end of the log.
+func (b *bucket) lastSlot(ctx context.Context, from int64) (last int64, err error) {
+	const span, digits = 1000, 3
+	for _, slot := range []int64{from, from + span} {
+		prefix := "log/" + slotName(slot)
+		err = cmp.Or(err, b.each(ctx, prefix[:len(prefix)-digits], func(slot int64, _ *blob.ListObject) { last = max(last, slot) }))
+	}
+	return last, err
 }
 
 func eachObject(ctx context.Context, b *blob.Bucket, prefix string, visit func(*blob.ListObject)) error {
@@ -106,10 +113,10 @@ func eachObject(ctx context.Context, b *blob.Bucket, prefix string, visit func(*
 	}
 }
 
-// each visits the objects of a folder that are named after slots.
-func (b *bucket) each(ctx context.Context, folder string, visit func(slot int64, object *blob.ListObject)) error {
-	return eachObject(ctx, b.Bucket, folder, func(object *blob.ListObject) {
-		if slot, ok := slotOf(strings.TrimPrefix(object.Key, folder)); ok {
+// each visits the objects under a prefix that are named after slots.
+func (b *bucket) each(ctx context.Context, prefix string, visit func(slot int64, object *blob.ListObject)) error {
+	return eachObject(ctx, b.Bucket, prefix, func(object *blob.ListObject) {
+		if slot, ok := slotOf(path.Base(object.Key)); ok {
 			visit(slot, object)
 		}
 	})

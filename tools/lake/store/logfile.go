@@ -14,13 +14,13 @@ import (
 
 // A log file is a header, frames, and then zeros. Writing over zeros changes no metadata, which halves a sync.
 //
-//	header = "rocklake" format(4) firstSlot(8) mark(8)
+//	header = "rocklake" format(4) firstSlot(8) mark(8) checksum(4)
 //	frame  = mark(8) length(8) checksum(4) record
 //
 // The mark is random, so no user's data can pass for a frame.
 const (
 	magic      = "rocklake"
-	headerSize = 28
+	headerSize = 32
 	frameSize  = 20
 	padding    = 1 << 20
 )
@@ -47,6 +47,7 @@ func newLog(first int64, records [][]byte) []byte {
 	mark := []byte(rand.Text()[:8])
 	data := binary.BigEndian.AppendUint32([]byte(magic), Format)
 	data = append(binary.BigEndian.AppendUint64(data, uint64(first)), mark...)
+	data = binary.BigEndian.AppendUint32(data, Checksum(data))
 	for _, record := range records {
 		data = appendFrame(data, mark, record)
 	}
@@ -71,14 +72,16 @@ func openLog(path string, readOnly bool) (*logFile, error) {
 	identity, err := file.Stat()
 	if _, short := io.ReadFull(file, header); short != nil || !bytes.HasPrefix(header, []byte(magic)) {
 		err = fmt.Errorf("%w: %s is not a log of rocklake", ErrDamaged, path)
-	} else {
-		err = errors.Join(err, CheckFormat(binary.BigEndian.Uint32(header[8:])))
+	} else if other := CheckFormat(binary.BigEndian.Uint32(header[8:])); other != nil {
+		err = other
+	} else if Checksum(header[:28]) != binary.BigEndian.Uint32(header[28:]) {
+		err = fmt.Errorf("%w: the header of %s is unreadable", ErrDamaged, path)
 	}
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	first := int64(binary.BigEndian.Uint64(header[12:]))
-	return &logFile{File: file, identity: identity, mark: header[20:], first: first, slot: first, offset: headerSize}, nil
+	return &logFile{File: file, identity: identity, mark: header[20:28], first: first, slot: first, offset: headerSize}, nil
 }
 
 // CheckFormat fails for any version but [Format].

@@ -30,6 +30,7 @@ func OpenBucket(ctx context.Context, path string, options Options) (*blob.Bucket
 	case "s3", "s3express":
 		scheme = "s3"
 		query.Set("use_path_style", strconv.FormatBool(options.S3PathStyle))
+		query.Set("response_checksum_validation", "when_required") // records have their own, and the SDK would log each read
 		if options.S3Endpoint != "" {
 			query.Set("endpoint", options.S3Endpoint)
 		}
