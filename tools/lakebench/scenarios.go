@@ -51,7 +51,7 @@ func scenarios(files int) []scenario {
 		{"", register(files)},
 		{"list " + many, repeated(3, "SELECT count(*) FROM ducklake_list_files('lake', 'big')")},
 		{"list " + many + ", in the server", list(files)},
-		{"prune " + many, repeated(3, "SELECT * FROM lake.big WHERE c0 = -1")},
+		{"prune " + many, repeated(3, "SELECT * FROM lake.big WHERE c0 = 5")},
 		{"commit of one file beside " + many, repeated(20, insert("filed", 100))},
 	}
 }
@@ -181,7 +181,7 @@ func register(files int) step {
 			for i := first; i < min(first+batch, files); i++ {
 				entries = append(entries, fmt.Sprintf("(%d, 1, 1, NULL, NULL, 'ducklake-%036d.parquet', true, 'parquet', 1000, 50000, 900, %d)", firstID+i, i, 1000*(i+1)))
 				for column := range columns {
-					statistics = append(statistics, fmt.Sprintf("(%d, 1, %d, 5000, 1000, 0, '%d', '%d')", firstID+i, column+1, 1000*i, 1000*i+999))
+					statistics = append(statistics, fmt.Sprintf("(%d, 1, %d, 5000, 1000, 0, '%d', '%d')", firstID+i, column+1, 1000*(i+1), 1000*i+1999))
 				}
 			}
 			err := t.exec(ctx, fmt.Sprintf("INSERT INTO %[1]s.ducklake_data_file VALUES %[2]s; INSERT INTO %[1]s.ducklake_file_column_stats VALUES %[3]s",

@@ -48,7 +48,10 @@ func (v Value) Append(buf []byte) []byte {
 	if !v.Valid {
 		return append(buf, 0xff, 0xff, 0xff, 0xff)
 	}
-	return append(binary.BigEndian.AppendUint32(buf, uint32(len(v.Data))), v.Data...)
+	if buf = binary.BigEndian.AppendUint32(buf, uint32(len(v.Data))); len(v.Data) == 8 { // most are, and this needs no call
+		return binary.BigEndian.AppendUint64(buf, binary.BigEndian.Uint64(bytesOf(v.Data)))
+	}
+	return append(buf, v.Data...)
 }
 
 // A Row is its values, each behind its length.
@@ -69,30 +72,40 @@ func NewRow(values []Value) Row {
 
 // Split fills values with the first of the row's. They share its memory.
 func (r Row) Split(values []Value) {
+	at := 0
 	for i := range values {
-		values[i], r = r.next()
+		size := r.sizeAt(at)
+		if at += 4; size < 0 {
+			values[i].Data, values[i].Valid = "", false
+		} else {
+			values[i].Data, values[i].Valid = string(r[at:at+size]), true
+			at += size
+		}
 	}
 }
 
 // At returns one value.
-func (r Row) At(column int) (v Value) {
-	for range column + 1 {
-		v, r = r.next()
+func (r Row) At(column int) Value {
+	at := 0
+	for range column {
+		at += 4 + max(0, r.sizeAt(at))
 	}
-	return v
+	if size := r.sizeAt(at); size >= 0 {
+		return String(string(r[at+4 : at+4+size]))
+	}
+	return Value{}
 }
 
-func (r Row) next() (Value, Row) {
-	size := int(int32(binary.BigEndian.Uint32([]byte(r[:4]))))
-	if size < 0 {
-		return Value{}, r[4:]
-	}
-	return String(string(r[4 : 4+size])), r[4+size:]
+func (r Row) sizeAt(at int) int {
+	return int(int32(binary.BigEndian.Uint32(bytesOf(string(r))[at : at+4])))
 }
+
+// bytesOf must only be read.
+func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
 func signed(data string) (n int64) {
 	if len(data) == 8 {
-		return int64(binary.BigEndian.Uint64([]byte(data)))
+		return int64(binary.BigEndian.Uint64(bytesOf(data)))
 	}
 	for i := range len(data) {
 		n = n<<8 | int64(data[i])

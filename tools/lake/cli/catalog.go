@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -40,7 +41,9 @@ func (g *globals) open(ctx context.Context, mode access, use func(*journal.Journ
 	if err != nil {
 		return err
 	}
+	percent := debug.SetGCPercent(-1) // nearly all that recovery allocates stays in use
 	j, err := journal.Open(ctx, s)
+	debug.SetGCPercent(percent)
 	if err != nil {
 		return err
 	}

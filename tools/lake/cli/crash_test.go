@@ -122,7 +122,8 @@ func TestS3(t *testing.T) {
 	duck.Do(client.Attach("lake", serve(t).DSN, data), "CREATE TABLE lake.t AS SELECT range id FROM range(100)", "CREATE OR REPLACE TABLE lake.t AS SELECT range id FROM range(50)")
 	exits(t, 0, "gc", "apply", "--retain-snapshots=1")
 	exits(t, 0, "excise", "apply", "--yes")
-	duck.Do("INSERT INTO lake.t VALUES (7)", "CALL ducklake_cleanup_old_files('lake', cleanup_all => true)", client.Attach("replica", serve(t, "--read-only").DSN, data))
+	duck.Do("INSERT INTO lake.t VALUES (7)", "CALL ducklake_cleanup_old_files('lake', cleanup_all => true)")
+	duck.Do(client.Attach("replica", serve(t, "--read-only").DSN, data))
 	duck.Want("SELECT count(*), (SELECT min(snapshot_id) FROM replica.snapshots()) FROM replica.t", "51|2")
 
 	bucket, err := store.OpenBucket(t.Context(), "s3://lake/data/main/t", store.Options{S3PathStyle: true})

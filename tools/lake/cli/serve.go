@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -80,6 +81,8 @@ func (g *globals) runServer(ctx context.Context, f serveFlags) error {
 		defer metrics.Close() //nolint:errcheck // it only ends the goroutine
 		ready = append(ready, "metrics", metrics.Addr().String())
 	}
+	// Untouched, this costs no memory. It spares a small catalog a collection every few dozen commits.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
 	mode := creating
 	if f.ReadOnly {
 		mode = reading

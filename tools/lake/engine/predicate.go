@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -79,6 +80,15 @@ func (s *scope) compare(e *syntax.Expr) func() cell.Value {
 	}
 	symbol, order := strings.Replace(e.Text, "!=", "<>", 1), left.typ.Order()
 	holds := [3]bool{strings.Contains(symbol, "<"), strings.Contains(symbol, "="), strings.Contains(symbol, ">")}
+	if left.typ.IsInteger() && left.frame != nil && right.constant.Valid { // nearly every filter of a large scan
+		bound := right.constant.Int()
+		return func() cell.Value {
+			if v := &left.frame.values[left.column]; v.Valid {
+				return cell.Flag(holds[cmp.Compare(v.Int(), bound)+1])
+			}
+			return cell.Value{}
+		}
+	}
 	return func() cell.Value {
 		if a, b := left.value(), right.value(); a.Valid && b.Valid {
 			return cell.Flag(holds[order(a.Data, b.Data)+1])

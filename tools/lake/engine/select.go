@@ -166,7 +166,11 @@ func (s *Session) plain(query *syntax.Select) (*Rows, error) {
 				return nil
 			}
 			for i := range items {
-				row[i] = items[i].value()
+				if item := &items[i]; item.frame != nil { // value is too large to be inlined
+					row[i] = item.frame.values[item.column]
+				} else {
+					row[i] = item.value()
+				}
 			}
 			if sc.err != nil {
 				return sc.err

@@ -63,9 +63,13 @@ func (s *Server) serve(ctx context.Context, conn net.Conn, e *engine.Session) {
 	}
 	defer leave()
 	slog.Debug("session began", "client", conn.RemoteAddr())
-	for c.ready(); c.broken == nil; {
-		if message, err := c.receive(); err == nil {
-			c.handle(ctx, message)
+	for c.ready(); c.flush() == nil; {
+		for waiting := false; !waiting && c.broken == nil; {
+			if message, err := c.receive(); err == nil {
+				start := time.Now()
+				waiting = c.handle(ctx, message)
+				s.querySeconds.Observe(time.Since(start).Seconds())
+			}
 		}
 	}
 	slog.Debug("session ended", "client", conn.RemoteAddr(), "reason", c.broken)
@@ -89,8 +93,8 @@ func (c *session) interrupt() {
 	}
 }
 
-func (c *session) handle(ctx context.Context, message pgproto3.FrontendMessage) {
-	start := time.Now()
+// handle reports whether the client is now waiting for the replies.
+func (c *session) handle(ctx context.Context, message pgproto3.FrontendMessage) (waiting bool) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	c.cancel.Store(&cancel)
@@ -101,11 +105,13 @@ func (c *session) handle(ctx context.Context, message pgproto3.FrontendMessage) 
 	case *pgproto3.Query:
 		c.report(c.simpleQuery(ctx, message.String))
 		c.ready()
+		return true
 	case *pgproto3.Sync:
 		c.report(c.engine.Sync())
 		c.ready()
+		return true
 	case *pgproto3.Flush:
-		_ = c.flush()
+		return true
 	default:
 		if !c.skipping {
 			err := c.extended(ctx, message)
@@ -113,7 +119,7 @@ func (c *session) handle(ctx context.Context, message pgproto3.FrontendMessage) 
 			c.skipping = err != nil
 		}
 	}
-	c.querySeconds.Observe(time.Since(start).Seconds())
+	return false
 }
 
 func (c *session) report(err error) {
@@ -134,7 +140,6 @@ func (c *session) ready() {
 		clear(c.portals)
 	}
 	c.send(&pgproto3.ReadyForQuery{TxStatus: byte(c.engine.Status)})
-	_ = c.flush()
 }
 
 func parse(ctx context.Context, sql string) ([]syntax.Statement, error) {

@@ -68,14 +68,14 @@ func (s *State) Apply(all ...*Changes) *State {
 		if changes.Schemas != nil {
 			next.schemas = *changes.Schemas
 		}
-		var created []*Change
-		for i, change := range changes.Tables {
+		var fills []func()
+		for _, change := range changes.Tables {
 			switch t := next.Table(change.Name); {
 			case change.Drop:
 				next.tables.Delete(change.key())
 			case change.Create != nil:
 				t = newTable(change.Create)
-				t.nextID, owned[t], created = change.NextID, true, append(created, &changes.Tables[i])
+				t.nextID, owned[t], fills = change.NextID, true, append(fills, t.fill(change.Puts)...)
 				next.tables.Set(change.key(), t)
 			default:
 				if !owned[t] {
@@ -88,8 +88,8 @@ func (s *State) Apply(all ...*Changes) *State {
 				}
 			}
 		}
-		if created != nil {
-			parallel.For(len(created), func(i int) { next.Table(created[i].Name).fill(created[i].Puts) })
+		if fills != nil {
+			parallel.For(len(fills), func(i int) { fills[i]() })
 		}
 	}
 	return next

@@ -51,7 +51,7 @@ type Table struct {
 	nextID  int64
 }
 
-// An index orders row ids by up to two columns. It holds hashes of all but integers, so it can give too many rows.
+// An index orders rows by up to two columns. It holds hashes of all but integers, so it can give too many rows.
 type index struct {
 	columns []int
 	entries *btree.BTreeG[entry]
@@ -59,7 +59,7 @@ type index struct {
 
 type entry struct {
 	key [2]int64
-	id  int64
+	Put // the row is here too, which spares a scan a search for each
 }
 
 func compareEntries(a, b entry) int {
@@ -69,7 +69,7 @@ func compareEntries(a, b entry) int {
 	case a.key[1] != b.key[1]:
 		return cmp.Compare(a.key[1], b.key[1])
 	}
-	return cmp.Compare(a.id, b.id)
+	return cmp.Compare(a.ID, b.ID)
 }
 
 // Small nodes keep a commit's copies small.
@@ -110,7 +110,7 @@ func (t *Table) keyPart(column int, v cell.Value) int64 {
 }
 
 func (t *Table) entry(ix index, id int64, row cell.Row) entry {
-	e := entry{id: id}
+	e := entry{Put: Put{id, row}}
 	for i, column := range ix.columns {
 		e.key[i] = t.keyPart(column, row.At(column))
 	}
@@ -127,38 +127,43 @@ func (t *Table) put(id int64, row cell.Row) {
 	}
 	t.nextID = max(t.nextID, id+1)
 	for _, ix := range t.indexes {
+		if row != "" {
+			if _, sameKey := ix.entries.Set(t.entry(ix, id, row)); sameKey {
+				continue
+			}
+		}
 		if old != "" {
 			ix.entries.Delete(t.entry(ix, id, old))
-		}
-		if row != "" {
-			ix.entries.Set(t.entry(ix, id, row))
 		}
 	}
 }
 
-// fill is put for many rows, in the order of their ids, into an empty table.
-func (t *Table) fill(puts []Put) {
-	for _, p := range puts {
-		t.rows.Load(p.ID, p.Row)
-	}
-	for _, ix := range t.indexes {
-		groups := map[[2]int64][]int64{}
-		var keys []entry
+// fill is put for many rows, in the order of their ids, into an empty table. It returns work that can run in parallel.
+func (t *Table) fill(puts []Put) []func() {
+	work := []func(){func() {
 		for _, p := range puts {
-			e := t.entry(ix, p.ID, p.Row)
-			ids := groups[e.key]
-			if ids == nil {
-				keys = append(keys, e)
-			}
-			groups[e.key] = append(ids, p.ID)
+			t.rows.Load(p.ID, p.Row)
 		}
-		slices.SortFunc(keys, compareEntries)
-		for _, e := range keys {
-			for _, id := range groups[e.key] {
-				ix.entries.Load(entry{e.key, id})
+	}}
+	for _, ix := range t.indexes {
+		work = append(work, func() {
+			// Grouping by key leaves only the keys to sort, and the large tables have few.
+			groups, keys := map[[2]int64][]int32{}, []entry{}
+			for i, p := range puts {
+				key := t.entry(ix, p.ID, p.Row).key
+				if groups[key] = append(groups[key], int32(i)); len(groups) > len(keys) {
+					keys = append(keys, entry{key: key})
+				}
 			}
-		}
+			slices.SortFunc(keys, compareEntries)
+			for _, e := range keys {
+				for _, i := range groups[e.key] {
+					ix.entries.Load(entry{e.key, puts[i]})
+				}
+			}
+		})
 	}
+	return work
 }
 
 // Len counts the rows.
@@ -202,7 +207,7 @@ func (t *Table) Find(columns []int, values []cell.Value) iter.Seq2[int64, cell.R
 	}
 	return func(yield func(int64, cell.Row) bool) {
 		ix.entries.Ascend(first, func(e entry) bool {
-			return e.key[0] == first.key[0] && (len(columns) == 1 || e.key == first.key) && yield(e.id, t.Row(e.id))
+			return e.key[0] == first.key[0] && (len(columns) == 1 || e.key == first.key) && yield(e.ID, e.Row)
 		})
 	}
 }
@@ -211,7 +216,7 @@ func (t *Table) Find(columns []int, values []cell.Value) iter.Seq2[int64, cell.R
 func (t *Table) Max(column int) (highest cell.Value) {
 	if len(t.Key) > 0 && t.Key[0] == column {
 		if last, ok := t.indexes[0].entries.Max(); ok {
-			return t.Row(last.id).At(column)
+			return last.Row.At(column)
 		}
 	}
 	for _, row := range t.All() {
