@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -12,17 +11,13 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
-	"time"
-
-	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"rocky/artifacts"
 	"rocky/artifacts/remote"
+	"rocky/tools/s3test"
 )
 
 const (
@@ -150,50 +145,13 @@ func TestHTTP(t *testing.T) {
 }
 
 func TestS3(t *testing.T) {
-	if _, err := exec.LookPath("weed"); err != nil {
-		t.Skip("needs SeaweedFS's weed on PATH")
-	}
+	s3test.Start(t, "cache")
 	bin := t.TempDir()
 	must(t, exec.Command("go", "build", "-buildvcs=false", "-o", bin, "rocky/tools/cmd/rocky-s3").Run())
 	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
-	t.Setenv("AWS_ACCESS_KEY_ID", "id-"+secret)
-	t.Setenv("AWS_SECRET_ACCESS_KEY", secret)
-	t.Setenv("AWS_REGION", "us-east-1")
-	t.Setenv("AWS_ENDPOINT_URL_S3", startSeaweed(t))
 
 	r := open(t, "s3://cache/team", "")
 	roundTrip(t, r)
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "wrong-"+secret)
 	expectRefusal(t, r, "SignatureDoesNotMatch")
-}
-
-// startSeaweed serves a bucket named cache, to the credentials in the environment.
-func startSeaweed(t *testing.T) (endpoint string) {
-	args := strings.Fields(`server -s3 -dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.volumeSizeLimitMB=8
-		-s3.port.iceberg=0 -s3.localSocket=s3.sock -filer.localSocket=filer.sock`)
-	ports := map[string]string{}
-	var held []net.Listener
-	for _, flag := range strings.Fields("master.port master.port.grpc volume.port volume.port.grpc filer.port filer.port.grpc s3.port s3.port.grpc") {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		must(t, err)
-		ports[flag], held = strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), append(held, listener)
-		args = append(args, "-"+flag+"="+ports[flag])
-	}
-	for _, listener := range held {
-		must(t, listener.Close())
-	}
-	weed := exec.CommandContext(t.Context(), "weed", args...)
-	weed.Dir = t.TempDir()
-	must(t, weed.Start())
-	t.Cleanup(func() { _ = weed.Wait() }) // the end of the context kills it
-
-	endpoint = "127.0.0.1:" + ports["s3.port"]
-	client, err := minio.New(endpoint, &minio.Options{Creds: credentials.NewEnvAWS(), Region: "us-east-1", MaxRetries: 1})
-	must(t, err)
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(200 * time.Millisecond) {
-		if err = client.MakeBucket(t.Context(), "cache", minio.MakeBucketOptions{}); err == nil || time.Now().After(deadline) {
-			must(t, err)
-			return "http://" + endpoint
-		}
-	}
 }

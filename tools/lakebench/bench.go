@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"slices"
 	"time"
+
+	"rocky/tools/lake/client"
 )
 
 // Options say what to time.
@@ -47,10 +49,17 @@ func Run(ctx context.Context, o Options, w io.Writer) (err error) {
 		return err
 	}
 	defer server.Kill()
-	ours := target{server.DSN, filepath.Join(dir, "ours"), func(context.Context) (time.Duration, error) {
+	ours := target{dsn: server.DSN, dataPath: filepath.Join(dir, "ours"), busy: func(context.Context) (time.Duration, error) {
 		seconds, err := server.Metric("rocklake_query_duration_seconds_sum")
 		return time.Duration(seconds * 1e9), err
 	}}
+
+	duck, err := client.Open()
+	if err != nil {
+		return err
+	}
+	defer duck.Close() //nolint:errcheck // it holds nothing
+	ours.duck, theirs.duck = duck, duck
 
 	fmt.Fprintln(w, "| Work | rocklake | PostgreSQL | Ratio |\n|---|--:|--:|--:|")
 	if err := compare(ctx, o, [2]target{ours, theirs}, w); err != nil {

@@ -2,7 +2,6 @@ package lakebench
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io"
@@ -60,29 +59,21 @@ func (t target) attachment() string {
 	return client.Attach("lake", t.dsn, t.dataPath, "METADATA_SCHEMA '"+schema+"'")
 }
 
-// duck is shared, since loading the extensions takes longer than most scenarios.
-var duck *sql.DB
-
 // timed runs a statement some times between attaching and detaching, after once to warm the client's caches.
 func (t target) timed(ctx context.Context, times int, statement string) (samples []time.Duration, err error) {
-	if _, err := duck.ExecContext(ctx, t.attachment()+"; "+statement); err != nil {
+	if _, err := t.duck.ExecContext(ctx, t.attachment()+"; "+statement); err != nil {
 		return nil, err
 	}
 	for i := 0; i < times && err == nil; i++ {
 		start := time.Now()
-		_, err = duck.ExecContext(ctx, statement)
+		_, err = t.duck.ExecContext(ctx, statement)
 		samples = append(samples, time.Since(start))
 	}
-	_, detached := duck.ExecContext(ctx, "DETACH lake")
+	_, detached := t.duck.ExecContext(ctx, "DETACH lake")
 	return samples, errors.Join(err, detached)
 }
 
-func create(ctx context.Context, t target) (_ []time.Duration, err error) {
-	if duck == nil {
-		if duck, err = client.Open(); err != nil {
-			return nil, err
-		}
-	}
+func create(ctx context.Context, t target) ([]time.Duration, error) {
 	if err := t.exec(ctx, dropSchema); err != nil {
 		return nil, err
 	}
@@ -96,9 +87,9 @@ func create(ctx context.Context, t target) (_ []time.Duration, err error) {
 func attach(ctx context.Context, t target) (samples []time.Duration, err error) {
 	for i := 0; i < 10 && err == nil; i++ {
 		start := time.Now()
-		if _, err = duck.ExecContext(ctx, t.attachment()); err == nil {
+		if _, err = t.duck.ExecContext(ctx, t.attachment()); err == nil {
 			samples = append(samples, time.Since(start))
-			_, err = duck.ExecContext(ctx, "DETACH lake")
+			_, err = t.duck.ExecContext(ctx, "DETACH lake")
 		}
 	}
 	return samples, err
@@ -155,19 +146,19 @@ func list(files int) step {
 
 func writers(n, commits int) step {
 	return func(ctx context.Context, t target) ([]time.Duration, error) {
-		if _, err := duck.ExecContext(ctx, t.attachment()+"; SET GLOBAL ducklake_max_retry_count = 100"); err != nil {
+		if _, err := t.duck.ExecContext(ctx, t.attachment()+"; SET GLOBAL ducklake_max_retry_count = 100"); err != nil {
 			return nil, err
 		}
 		var all errgroup.Group
 		start := time.Now()
 		for range n {
 			all.Go(func() error {
-				_, err := duck.ExecContext(ctx, strings.Repeat(insert("filed", 100)+";", commits))
+				_, err := t.duck.ExecContext(ctx, strings.Repeat(insert("filed", 100)+";", commits))
 				return err
 			})
 		}
 		err, spent := all.Wait(), time.Since(start)
-		_, detached := duck.ExecContext(ctx, "DETACH lake")
+		_, detached := t.duck.ExecContext(ctx, "DETACH lake")
 		return []time.Duration{spent}, errors.Join(err, detached)
 	}
 }

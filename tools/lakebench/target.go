@@ -3,6 +3,7 @@ package lakebench
 import (
 	"bufio"
 	"context"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,6 +21,7 @@ import (
 // A target is a server under test.
 type target struct {
 	dsn, dataPath string
+	duck          *sql.DB
 	// busy is the server's own account of the time that it has spent on statements.
 	busy func(context.Context) (time.Duration, error)
 }
@@ -32,8 +34,8 @@ func (t target) connected(ctx context.Context, use func(*pgx.Conn) error) error 
 	return errors.Join(use(conn), conn.Close(ctx))
 }
 
-func (t target) exec(ctx context.Context, sql string) error {
-	return t.connected(ctx, func(conn *pgx.Conn) error { return conn.PgConn().Exec(ctx, sql).Close() })
+func (t target) exec(ctx context.Context, statements string) error {
+	return t.connected(ctx, func(conn *pgx.Conn) error { return conn.PgConn().Exec(ctx, statements).Close() })
 }
 
 func postgres(ctx context.Context, dsn, dataPath string) (target, error) {

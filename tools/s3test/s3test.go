@@ -14,7 +14,7 @@ import (
 )
 
 // Secret is the server's secret key, and part of its access key.
-const Secret = "CANARY-s3"
+const Secret = "canary-s3"
 
 // Start serves one bucket on 127.0.0.1 until the test ends, and points AWS's variables at it.
 // It skips the test if SeaweedFS is not installed.

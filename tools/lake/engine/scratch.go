@@ -6,6 +6,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -46,7 +47,7 @@ func (s *Session) scratchQuery(ctx context.Context, text string) (*Rows, error) 
 		types, err := result.ColumnTypes()
 		for i, t := range types {
 			name, _, _ := strings.Cut(t.DatabaseTypeName(), "(")
-			column, spelling := table.Column{Name: t.Name(), Type: cell.Text}, "#%d::VARCHAR"
+			column, spelling := table.Column{Name: columnName(t.Name()), Type: cell.Text}, "#%d::VARCHAR"
 			if known, ok := scratchTypes[name]; ok && !strings.HasSuffix(t.DatabaseTypeName(), "]") {
 				column.Type = known
 			}
@@ -67,6 +68,11 @@ func (s *Session) scratchQuery(ctx context.Context, text string) (*Rows, error) 
 	}
 	return rows, nil
 }
+
+var call = regexp.MustCompile(`^"?(\w+?)(?:_star)?"?\(.*\)$`)
+
+// columnName names a call after its function, as PostgreSQL does.
+func columnName(duckName string) string { return call.ReplaceAllString(duckName, "$1") }
 
 func relay(result *sql.Rows, columns []table.Column, emit func([]cell.Value) error) (err error) {
 	texts, targets, row := make([]sql.NullString, len(columns)), make([]any, len(columns)), make([]cell.Value, len(columns))

@@ -68,6 +68,8 @@ func (j *Journal) Claim(ctx context.Context) error {
 
 // append fills the next free slot with a record, which is made anew for each slot that it loses.
 func (j *Journal) append(ctx context.Context, next func(*Head) (record, error)) ([]byte, error) {
+	j.committing.Store(true)
+	defer j.committing.Store(false)
 	for {
 		if j.stopped.Err() != nil {
 			return nil, context.Cause(j.stopped)
@@ -107,7 +109,7 @@ func (j *Journal) contend(ctx context.Context, slot int64, data []byte) (won boo
 			return bytes.HasPrefix(found[0], data[:store.StubSize]), found, nil
 		case !j.store.Remote() && errors.Is(err, store.ErrTaken) && unread != nil:
 			return false, nil, unread
-		case !inDoubt && (errors.Is(err, store.ErrDenied) || errors.Is(err, store.ErrMissing)):
+		case !inDoubt && unread == nil && (errors.Is(err, store.ErrDenied) || errors.Is(err, store.ErrMissing)):
 			return false, nil, err
 		}
 		inDoubt = true

@@ -35,7 +35,9 @@ type Journal struct {
 	stop    context.CancelCauseFunc
 	imaging sync.WaitGroup
 
-	mu      sync.Mutex // held for every call on the log
+	committing atomic.Bool
+
+	mu      sync.Mutex // held to move the head
 	claimed int64      // the epoch, if this is a server's
 	tail    tail
 }
@@ -60,18 +62,28 @@ func (j *Journal) Head() *Head { return j.head.Load() }
 
 // Begin starts a transaction. In a folder, where it is cheap, it first looks for other processes' commits.
 func (j *Journal) Begin(ctx context.Context) *table.Tx {
-	if !j.store.Remote() && j.mu.TryLock() {
-		_ = j.catchUp(ctx) // a failure that matters has stopped the journal
-		j.mu.Unlock()
+	// A failure that matters stops the journal. A commit that holds the lock is looking already.
+	if !j.store.Remote() && !j.committing.Load() {
+		_ = j.Refresh(ctx)
 	}
 	return table.Begin(func() *table.State { return j.Head().State })
 }
 
-// Refresh reads other processes' commits.
+// Refresh reads other processes' commits. No commit waits for its trip across a network.
 func (j *Journal) Refresh(ctx context.Context) error {
+	if !j.store.Remote() {
+		j.mu.Lock()
+		defer j.mu.Unlock()
+		return j.catchUp(ctx)
+	}
+	head := j.Head()
+	records, err := j.store.Read(ctx, head.Slot+1)
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return j.catchUp(ctx)
+	if j.Head() != head {
+		return nil
+	}
+	return j.absorb(ctx, records, err)
 }
 
 // Stopped ends when the journal is fenced, damaged, unsure of a commit or closed. Its cause says which.

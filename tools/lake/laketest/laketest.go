@@ -52,7 +52,7 @@ func Serve(t testing.TB, s store.Store, options server.Options) Server {
 	Must(t, err)
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	Must(t, err)
-	ctx, cancel := context.WithCancel(context.Background()) //nolint:usetesting // it must outlive the clients' clean-up
+	ctx, cancel := context.WithCancel(context.Background()) // it must outlive the clients' clean-up
 	ended := make(chan error, 1)
 	go func() { ended <- errors.Join(srv.Serve(ctx, listener), j.Close()) }()
 	stop := sync.OnceValue(func() error {

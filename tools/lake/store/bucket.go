@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"sync/atomic"
 	"time"
 
 	"gocloud.dev/blob"
@@ -24,7 +25,7 @@ const (
 // paused could fill its slot again.
 type bucket struct {
 	*blob.Bucket
-	opened bool // whether the log has been read to its end once
+	opened atomic.Bool // whether the log has been read to its end once
 }
 
 // InBucket returns the store in a bucket, and takes over closing it.
@@ -61,7 +62,7 @@ func (b *bucket) get(ctx context.Context, slot int64) ([]byte, error) {
 // Read asks for one slot, as most reads find nothing, and then for more at a time.
 func (b *bucket) Read(ctx context.Context, from int64) (records [][]byte, err error) {
 	known := int64(0)
-	if !b.opened {
+	if !b.opened.Load() {
 		if known, err = b.lastSlot(ctx, from); err != nil {
 			return nil, err
 		}
@@ -82,7 +83,7 @@ func (b *bucket) Read(ctx context.Context, from int64) (records [][]byte, err er
 			if slot := first + int64(i); record == nil && slot <= known {
 				return nil, fmt.Errorf("%w: log/%s is missing", ErrDamaged, slotName(slot))
 			} else if record == nil {
-				b.opened = true
+				b.opened.Store(true)
 				return records, nil
 			}
 			records = append(records, record)

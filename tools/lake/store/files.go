@@ -22,7 +22,7 @@ type Files struct {
 	buckets map[string]*blob.Bucket
 }
 
-// A File's Name is relative to the folder that was listed, with forward slashes.
+// A File has a name that is relative to the folder that was listed, with forward slashes.
 type File struct {
 	Name     string
 	Size     int64

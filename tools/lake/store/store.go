@@ -31,7 +31,7 @@ const Format = 1
 // StubSize is how much of a record may outlive [Store.Erase].
 const StubSize = 40
 
-// A Store can be shared by many processes. Within one, calls on the log must not overlap, except for Erase.
+// A Store can be shared by many processes. It is safe to use from many goroutines.
 type Store interface {
 	// Append durably fills a slot, the one after the last that was read or filled.
 	Append(ctx context.Context, slot int64, record []byte) error

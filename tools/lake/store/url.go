@@ -63,14 +63,16 @@ func Explain(err error) error {
 	cause := ErrUnavailable
 	if denied(err) {
 		cause = ErrDenied
-	} else if gcerrors.Code(err) == gcerrors.NotFound {
+	} else if Absent(err) {
 		cause = ErrMissing
 	}
 	return fmt.Errorf("%w: %w", cause, err)
 }
 
-// Absent reports whether an error says that there is no such object.
-func Absent(err error) bool { return gcerrors.Code(err) == gcerrors.NotFound && !denied(err) }
+// Absent reports whether an error says that there is no such object. For Azure, gocloud.dev says so when DNS fails too.
+func Absent(err error) bool {
+	return gcerrors.Code(err) == gcerrors.NotFound && !denied(err) && !strings.Contains(err.Error(), "no such host")
+}
 
 // denied goes by the status, since gocloud.dev calls Google's 403 "not found" and knows few of the others' codes.
 func denied(err error) bool {

@@ -22,7 +22,7 @@ const (
 	Symbol
 )
 
-// A Token's Text has lost its quotes and escapes, and is in lower case for a word.
+// A Token has a text without quotes and escapes, and in lower case for a word.
 type Token struct {
 	Kind       TokenKind
 	Text       string
