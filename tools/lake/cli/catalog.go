@@ -35,7 +35,7 @@ func (g *globals) open(ctx context.Context, mode access, use func(*journal.Journ
 	if g.catalog == "" {
 		return usage("give the catalog's path with --catalog or ROCKLAKE_CATALOG")
 	}
-	options := g.storage
+	options := g.files.Options
 	options.Create, options.ReadOnly = mode == creating, mode == reading
 	s, err := store.Open(ctx, g.catalog, options)
 	if err != nil {

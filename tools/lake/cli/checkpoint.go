@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -21,14 +22,14 @@ func (g *globals) checkpoint() *cobra.Command {
 	var name, description string
 	var snapshot int64
 	// named makes a command that changes a checkpoint, and says so once that is committed.
-	named := func(verb, short string, work func(*ducklake.Lake) (string, error)) *cobra.Command {
+	named := func(verb, short string, work func(context.Context, *ducklake.Lake) (string, error)) *cobra.Command {
 		command := leaf(verb, short, func(command *cobra.Command) error {
 			if name == "" || strings.ContainsFunc(name+description, unicode.IsControl) {
 				return usage("--name must not be empty, and neither it nor --description may hold a control character")
 			}
 			var outcome string
 			err := g.withLake(command, writing, func(lake *ducklake.Lake) (err error) {
-				outcome, err = work(lake)
+				outcome, err = work(command.Context(), lake)
 				return err
 			})
 			if err == nil {
@@ -40,18 +41,18 @@ func (g *globals) checkpoint() *cobra.Command {
 		return require(command, "name")
 	}
 
-	create := named("create", "Pin a snapshot under a name", func(lake *ducklake.Lake) (string, error) {
+	create := named("create", "Pin a snapshot under a name", func(_ context.Context, lake *ducklake.Lake) (string, error) {
 		pinned, err := lake.Pin(name, description, snapshot)
 		return fmt.Sprintf("Created checkpoint %q at snapshot %d.", name, pinned), err
 	})
 	create.Flags().StringVar(&description, "description", "", "what the checkpoint is for")
 	snapshotFlag(create, &snapshot, "snapshot-id")
 
-	restore := named("restore", "Add a snapshot with the contents of a checkpoint", func(lake *ducklake.Lake) (string, error) {
-		target, next, err := lake.Restore(name)
+	restore := named("restore", "Add a snapshot with the contents of a checkpoint", func(ctx context.Context, lake *ducklake.Lake) (string, error) {
+		target, next, err := lake.Restore(ctx, &g.files, name)
 		return fmt.Sprintf("Restored checkpoint %q (snapshot %d) as snapshot %d.", name, target, next), err
 	})
-	remove := named("delete", "Let the next gc take a checkpoint's snapshot", func(lake *ducklake.Lake) (string, error) {
+	remove := named("delete", "Let the next gc take a checkpoint's snapshot", func(_ context.Context, lake *ducklake.Lake) (string, error) {
 		return fmt.Sprintf("Deleted checkpoint %q.", name), lake.Unpin(name)
 	})
 	list := leaf("list", "List the checkpoints", func(command *cobra.Command) error {

@@ -38,7 +38,7 @@ var exitCodes = []struct {
 // globals are the flags of every command.
 type globals struct {
 	catalog, schema     string
-	storage             store.Options
+	files               store.Files
 	cacheMB             int
 	logLevel, logFormat string
 	started             bool // whether the command line has been accepted
@@ -50,6 +50,7 @@ func Main(args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal kills
 	g := new(globals)
+	defer g.files.Close() //nolint:errcheck // they were only read
 	root := g.root()
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
@@ -78,8 +79,8 @@ func (g *globals) root() *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.StringVar(&g.catalog, "catalog", "", "the catalog's `path`: a folder, or a URL of s3, s3express, gs, az or file")
 	flags.StringVar(&g.schema, "metadata-schema", "", "the lake's METADATA_SCHEMA, if the catalog holds several")
-	flags.StringVar(&g.storage.S3Endpoint, "s3-endpoint", "", "the `URL` of a service that imitates S3")
-	flags.BoolVar(&g.storage.S3PathStyle, "s3-path-style", false, "put the bucket in the path of S3 requests, and not in the host")
+	flags.StringVar(&g.files.S3Endpoint, "s3-endpoint", "", "the `URL` of a service that imitates S3")
+	flags.BoolVar(&g.files.S3PathStyle, "s3-path-style", false, "put the bucket in the path of S3 requests, and not in the host")
 	flags.IntVar(&g.cacheMB, "cache-size-mb", 1024, "memory for each ad hoc query; the catalog itself is always in memory")
 	flags.StringVar(&g.logLevel, "log-level", "info", "error, warn, info, debug or trace")
 	flags.StringVar(&g.logFormat, "log-format", "text", "text or json")

@@ -27,7 +27,7 @@ func (g *globals) export() *cobra.Command {
 	command := leaf("export", "Write the lake and its history as NDJSON", func(command *cobra.Command) error {
 		return g.withLake(command, reading, func(lake *ducklake.Lake) error {
 			if output == "-" {
-				_, err := lake.Export(command.OutOrStdout(), snapshot)
+				_, err := lake.Export(command.Context(), &g.files, command.OutOrStdout(), snapshot)
 				return err
 			} else if old, err := os.Stat(output); err == nil && !old.Mode().IsRegular() {
 				return usage("%s is not a plain file; for standard output, give --output -", output)
@@ -38,7 +38,7 @@ func (g *globals) export() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				totals, err = lake.Export(file, snapshot)
+				totals, err = lake.Export(command.Context(), &g.files, file, snapshot)
 				return errors.Join(err, file.Close())
 			})
 			if err == nil {
@@ -105,9 +105,7 @@ func (g *globals) rebuild() *cobra.Command {
 				return err
 			}
 		}
-		files := &store.Files{Options: g.storage}
-		defer files.Close() //nolint:errcheck // they were only read
-		lake, err := ducklake.Rebuild(command.Context(), files, strings.TrimSuffix(filepath.ToSlash(root), "/")+"/", g.schema)
+		lake, err := ducklake.Rebuild(command.Context(), &g.files, strings.TrimSuffix(filepath.ToSlash(root), "/")+"/", g.schema)
 		if err != nil {
 			return err
 		} else if err := g.install(command, lake); err != nil {

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"rocky/tools/lake/ducklake"
-	"rocky/tools/lake/store"
 )
 
 // printFindings labels those that can be repaired, and fails for the others, or for all if strict.
@@ -40,10 +39,8 @@ func (g *globals) verify() *cobra.Command {
 	})
 	var sample int
 	dataFiles := leaf("data-files", "Check that the registered files exist and have their sizes", func(command *cobra.Command) error {
-		files := &store.Files{Options: g.storage}
-		defer files.Close() //nolint:errcheck // they were only read
 		return g.withLake(command, reading, func(lake *ducklake.Lake) error {
-			checked, total, findings, err := lake.VerifyFiles(command.Context(), files, sample)
+			checked, total, findings, err := lake.VerifyFiles(command.Context(), &g.files, sample)
 			if err != nil {
 				return err
 			}

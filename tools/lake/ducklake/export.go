@@ -3,14 +3,14 @@ package ducklake
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"rocky/tools/lake/cell"
-	"rocky/tools/lake/syntax"
+	"rocky/tools/lake/store"
 	"rocky/tools/lake/table"
 )
 
@@ -69,8 +69,8 @@ func (l *Lake) totals() Totals {
 }
 
 // Export writes the lake with its history up to a snapshot. It writes to the transaction, which must not be committed.
-func (l *Lake) Export(w io.Writer, snapshot int64) (Totals, error) {
-	if err := l.rewind(snapshot); err != nil {
+func (l *Lake) Export(ctx context.Context, files *store.Files, w io.Writer, snapshot int64) (Totals, error) {
+	if err := l.rewind(ctx, files, snapshot); err != nil {
 		return Totals{}, err
 	}
 	out, totals := bufio.NewWriter(w), l.totals() // out keeps any error for Flush
@@ -125,107 +125,4 @@ func objectWriter(def *table.Def) func(buf []byte, data cell.Row) []byte {
 		}
 		return append(buf, '}')
 	}
-}
-
-// rewind undoes all that came after a snapshot.
-func (l *Lake) rewind(snapshot int64) error {
-	target, err := l.snapshot(snapshot)
-	if snapshot = target.int("snapshot_id"); err != nil || snapshot == l.latest().int("snapshot_id") {
-		return err
-	}
-	if err := l.checkSeparable(snapshot); err != nil {
-		return err
-	}
-	changed, owners := ids{}, map[string]int64{}
-	for listed := range l.rows("ducklake_inlined_data_tables") {
-		owners[listed.text("table_name")] = listed.int("table_id")
-	}
-	for _, t := range l.tables() {
-		owner, inlined := owners[t.Table]
-		if !inlined && definition(t.Name) == nil {
-			continue
-		}
-		for r := range rowsOf(t) {
-			if r.int("begin_snapshot") > snapshot || !inlined && r.int("snapshot_id") > snapshot {
-				l.delete(r)
-			} else if r.int("end_snapshot") > snapshot {
-				l.update(r, fields{"end_snapshot": nil})
-			} else {
-				continue
-			}
-			if inlined {
-				changed[owner] = true
-			} else if r.get("table_id").Valid {
-				changed[r.int("table_id")] = true
-			}
-		}
-	}
-	for _, listed := range l.where("ducklake_inlined_data_tables", func(r row) bool { return r.int("schema_version") > target.int("schema_version") }) {
-		l.delete(listed)
-		l.tx.Drop(l.name(listed.text("table_name")))
-	}
-	if r := l.retention(); r.int("retain_from") > snapshot {
-		l.update(r, fields{"retain_from": snapshot})
-	}
-	l.recount(changed, snapshot)
-	l.Repair() // for what belonged to the deleted rows, and for files that were written later but dated back
-	return l.err
-}
-
-// WriteSQL writes a script that makes the lake in PostgreSQL, in one transaction.
-func (l *Lake) WriteSQL(w io.Writer) error {
-	out := bufio.NewWriter(w)
-	fmt.Fprint(out, "SET client_encoding = 'UTF8';\nSET standard_conforming_strings = on;\nBEGIN;\n")
-	if l.Schema != "public" {
-		fmt.Fprintf(out, "CREATE SCHEMA IF NOT EXISTS %s;\n", syntax.QuoteName(l.Schema))
-	}
-	for _, t := range l.tables() {
-		name, spelled := syntax.QuoteName(l.Schema)+"."+syntax.QuoteName(t.Table), make([]string, len(t.Columns))
-		fmt.Fprintf(out, "CREATE TABLE %s (%s);\n", name, columnsSQL(t.Def))
-		values := make([]cell.Value, len(t.Columns))
-		for batch := range slices.Chunk(slices.Collect(rowsOf(t)), 1000) {
-			for i, r := range batch {
-				r.data.Split(values)
-				for c, v := range values {
-					spelled[c] = literal(t.Columns[c].Type, v)
-				}
-				if i == 0 {
-					fmt.Fprintf(out, "INSERT INTO %s VALUES\n(%s)", name, strings.Join(spelled, ", "))
-				} else {
-					fmt.Fprintf(out, ",\n(%s)", strings.Join(spelled, ", "))
-				}
-			}
-			fmt.Fprintln(out, ";")
-		}
-	}
-	fmt.Fprintln(out, "COMMIT;")
-	return out.Flush()
-}
-
-func literal(t cell.Type, v cell.Value) string {
-	if !v.Valid {
-		return "NULL"
-	}
-	return syntax.QuoteString(t.Format(v))
-}
-
-func columnsSQL(def *table.Def) string {
-	var parts, key []string
-	for _, c := range def.Columns {
-		part := syntax.QuoteName(c.Name) + " " + c.Type.String()
-		if c.NotNull {
-			part += " NOT NULL"
-		}
-		if c.Default.Valid {
-			part += " DEFAULT " + literal(c.Type, c.Default)
-		}
-		parts = append(parts, part)
-	}
-	for _, column := range def.Key {
-		key = append(key, syntax.QuoteName(def.Columns[column].Name))
-	}
-	if key != nil {
-		parts = append(parts, "PRIMARY KEY ("+strings.Join(key, ", ")+")")
-	}
-	return strings.Join(parts, ", ")
 }

@@ -80,7 +80,7 @@ func (f *fixture) pin(name string) (snapshot int64) {
 
 func (f *fixture) restore(name string) error {
 	return f.change(func(lake *ducklake.Lake) error {
-		_, _, err := lake.Restore(name)
+		_, _, err := lake.Restore(f.t.Context(), new(store.Files), name)
 		return err
 	})
 }
@@ -110,7 +110,7 @@ func (f *fixture) verify() {
 func (f *fixture) export(snapshot int64) ([]byte, error) {
 	var out bytes.Buffer
 	lake, _ := f.open()
-	_, err := lake.Export(&out, snapshot)
+	_, err := lake.Export(f.t.Context(), new(store.Files), &out, snapshot)
 	return out.Bytes(), err
 }
 
@@ -120,7 +120,7 @@ func (f *fixture) contents(lake string) string {
 	var out strings.Builder
 	for name := range strings.Lines(f.Text(`SELECT format('"{}"."{}"', table_schema, table_name) FROM information_schema.tables WHERE table_catalog = '` + lake + `' ORDER BY 1`)) {
 		from := " FROM " + lake + "." + name
-		fmt.Fprintln(&out, name, f.Text("SELECT t::VARCHAR"+from+" t ORDER BY 1"), f.Text("SELECT count(*)"+from),
+		fmt.Fprintln(&out, name, f.Text("SELECT list(t::VARCHAR ORDER BY t::VARCHAR)"+from+" t"), f.Text("SELECT count(*)"+from),
 			f.Text("SELECT min(id), max(id)"+from), f.Text("SELECT count(*)"+from+" WHERE id BETWEEN 20 AND 90"))
 	}
 	return out.String()
@@ -174,6 +174,23 @@ func TestRestoreFailsATransactionThatWasUnderWay(t *testing.T) {
 	laketest.Must(t, f.restore("before"))
 	f.fails("COMMIT", "conflict")
 	f.Want("SELECT count(*) FROM lake.t", "50")
+}
+
+func TestRestoreSeparatesMixedFiles(t *testing.T) {
+	f := start(t)
+	f.Do("CREATE TABLE lake.deleted AS SELECT range id FROM range(100)", "DELETE FROM lake.deleted WHERE id < 20",
+		"CREATE TABLE lake.merged AS SELECT range id FROM range(30)", "CREATE TABLE lake.flushed AS SELECT range id FROM range(3)", "DELETE FROM lake.flushed WHERE id = 0")
+	want := f.contents("lake")
+	f.pin("before")
+	f.Do("DELETE FROM lake.deleted WHERE id > 70", "INSERT INTO lake.merged FROM range(50, 80)", "UPDATE lake.flushed SET id = 9 WHERE id = 2",
+		"BEGIN; CALL ducklake_merge_adjacent_files('lake'); COMMIT", "CALL ducklake_flush_inlined_data('lake')", "CALL ducklake_cleanup_old_files('lake', cleanup_all => true)")
+	laketest.Must(t, f.restore("before"))
+	for _, then := range []string{"SELECT 1", "CALL ducklake_flush_inlined_data('lake')", "BEGIN; CALL ducklake_rewrite_data_files('lake', delete_threshold => 0); COMMIT"} {
+		if f.Do(then); f.contents("lake") != want {
+			t.Errorf("after %s:\ngot  %s\nwant %s", then, f.contents("lake"), want)
+		}
+		f.verify()
+	}
 }
 
 func TestRepairMendsOrphansAndCounters(t *testing.T) {

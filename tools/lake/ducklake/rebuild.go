@@ -96,13 +96,7 @@ func placeOf(name string) place {
 	}
 }
 
-// The columns that DuckLake adds to a file that it rewrites.
-const (
-	rowIDColumn    = "_ducklake_internal_row_id"
-	snapshotColumn = "_ducklake_internal_snapshot_id"
-)
-
-// highest returns the greatest value of one of those columns, or -1.
+// highest returns the greatest value of one of DuckLake's own columns, or -1.
 func highest(files []surveyed, column string) int64 {
 	n := int64(-1)
 	for _, file := range files {
@@ -127,7 +121,7 @@ func Rebuild(ctx context.Context, files *store.Files, root, schema string) (*Lak
 		return nil, err
 	}
 	// Files that name snapshots must not seem to come from the future.
-	b := builder{Lake: at(table.Begin(table.Empty), schema), snapshot: max(0, highest(survey.files, snapshotColumn))}
+	b := builder{Lake: at(table.Begin(table.Empty), schema), snapshot: max(0, highest(survey.files, footer.SnapshotColumn))}
 	if err := b.claim(ducklakeTables()); err != nil {
 		return nil, err
 	}
@@ -186,7 +180,7 @@ func (b *builder) addTable(id int64, folder string, files []surveyed) {
 			"path_is_relative": true, "file_size_bytes": file.File.Size, "footer_size": file.Footer.Size,
 		}
 	}
-	firstRow := highest(files, rowIDColumn) + 1
+	firstRow := highest(files, footer.RowIDColumn) + 1
 	nextRow, size := firstRow, int64(0)
 	for _, file := range files {
 		data := entry("data_file_id", file)

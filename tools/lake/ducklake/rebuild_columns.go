@@ -28,7 +28,7 @@ type column struct {
 
 // ownFields returns a file's columns without DuckLake's. If they go by name, key=value folders add to them.
 func (s *shape) ownFields(file surveyed) []*footer.Field {
-	own := slices.DeleteFunc(slices.Clone(file.Fields), func(f *footer.Field) bool { return f.Name == rowIDColumn || f.Name == snapshotColumn })
+	own := slices.DeleteFunc(slices.Clone(file.Fields), func(f *footer.Field) bool { return f.Name == footer.RowIDColumn || f.Name == footer.SnapshotColumn })
 	for folder := range strings.SplitSeq(path.Dir(file.Name), "/") {
 		key, _, partition := strings.Cut(folder, "=")
 		if s.byName && partition && !slices.ContainsFunc(own, func(f *footer.Field) bool { return strings.EqualFold(f.Name, key) }) {

@@ -1,11 +1,13 @@
 package ducklake
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"rocky/tools/lake/store"
 	"rocky/tools/lake/syntax"
 )
 
@@ -15,13 +17,13 @@ type restoration struct {
 	*Lake
 	target, next              int64
 	nextCatalogID, nextFileID int64
-	changed, reshaped         ids             // tables whose rows, and whose definitions, change
+	changed                   ids             // tables
 	newIDs                    map[int64]int64 // for revived schemas, partitionings and sort orders
 	changes                   map[string]bool // for ducklake_snapshot_changes
 }
 
 // Restore appends a snapshot with the contents of a checkpoint's, and returns both ids.
-func (l *Lake) Restore(name string) (target, next int64, err error) {
+func (l *Lake) Restore(ctx context.Context, files *store.Files, name string) (target, next int64, err error) {
 	pin, err := l.checkpoint(name)
 	if err != nil {
 		return 0, 0, err
@@ -30,13 +32,14 @@ func (l *Lake) Restore(name string) (target, next int64, err error) {
 	r := restoration{
 		Lake: l, target: pin.int("snapshot_id"), next: latest.int("snapshot_id") + 1,
 		nextCatalogID: latest.int("next_catalog_id"), nextFileID: latest.int("next_file_id"),
-		changed: ids{}, reshaped: ids{}, newIDs: map[int64]int64{}, changes: map[string]bool{},
+		changed: ids{}, newIDs: map[int64]int64{}, changes: map[string]bool{},
 	}
-	if err := l.checkSeparable(r.target); err != nil {
+	separation, err := l.separate(ctx, files, r.target)
+	if err != nil {
 		return 0, 0, err
 	}
 	r.restoreDefinitions()
-	r.restoreFiles()
+	r.restoreFiles(separation)
 	for listed := range l.rows("ducklake_inlined_data_tables") {
 		r.turnBack(listed.text("table_name"), func(row, bool) fields {
 			r.changed[listed.int("table_id")] = true
@@ -55,21 +58,6 @@ func (l *Lake) Restore(name string) (target, next int64, err error) {
 	l.record(fields{"restores": l.retention().int("restores") + 1})
 	l.recount(r.changed, r.next)
 	return r.target, r.next, l.err
-}
-
-// checkSeparable fails if a file mixes rows from before and after a snapshot. Only a filter in the client tells them
-// apart, and it would not apply to a later snapshot.
-func (l *Lake) checkSeparable(snapshot int64) error {
-	tables, dataFiles := by(slices.Values(l.visible("ducklake_table", snapshot)), "table_id"), idsOf(l.visible("ducklake_data_file", snapshot), "data_file_id")
-	for _, files := range fileTables {
-		for _, file := range l.visible(files[0], snapshot) {
-			if file.int("partial_max") > snapshot && dataFiles[file.int("data_file_id")] {
-				return fmt.Errorf("table %s cannot be taken back to snapshot %d: its file %s also holds changes up to snapshot %d; copy the rows with SELECT ... AT (VERSION => %d) instead",
-					tables[file.int("table_id")].text("table_name"), snapshot, file.text("path"), file.int("partial_max"), snapshot)
-			}
-		}
-	}
-	return nil
 }
 
 // turnBack ends or revives the rows of a table that differ. It asks how a revived row differs from its original.
@@ -109,7 +97,6 @@ func (r *restoration) restoreDefinitions() {
 		r.turnBack(name, func(old row, revived bool) fields {
 			if id := old.get("table_id"); id.Valid {
 				r.changed[id.Int()] = true
-				r.reshaped[id.Int()] = r.reshaped[id.Int()] || name != "ducklake_column_tag"
 			}
 			if key := renumbered[name]; key != "" && revived {
 				r.newIDs[old.int(key)] = r.nextCatalogID
@@ -130,38 +117,39 @@ func (r *restoration) restoreDefinitions() {
 }
 
 // restoreFiles lists a file anew if it has ended or if its deletes have changed, since an inlined delete has no end.
-func (r *restoration) restoreFiles() {
+// The deletes of a file that ends stay open: a flush would otherwise add a second set, and double the rows of the past.
+func (r *restoration) restoreFiles(s separation) {
 	deletesDiffer := idsOf(r.where("ducklake_delete_file", func(d row) bool { return d.visibleAt(r.target) != d.visibleAt(r.next) }), "data_file_id")
 	tables := r.ids("ducklake_table", "table_id")
 	for id := range tables {
 		maps.Copy(deletesDiffer, idsOf(r.where(inlinedDeletes(id), func(d row) bool { return !d.visibleAt(r.target) }), "file_id"))
 	}
-	newIDs, ended := map[int64]int64{}, ids{}
+	newIDs := map[int64]int64{}
 	for file := range r.rows("ducklake_data_file") {
 		id, then, now := file.int("data_file_id"), file.visibleAt(r.target), file.visibleAt(r.next)
-		if then == now && (!now || !deletesDiffer[id]) {
+		if then == now && (!now || !deletesDiffer[id] && !s.mixed[id]) {
 			continue
 		}
-		if r.changed[file.int("table_id")], ended[id] = true, now; now {
+		if r.changed[file.int("table_id")] = true; now {
 			r.end(file)
 		}
 		if then {
 			newIDs[id] = r.newFileID()
-			r.revive(file, fields{"data_file_id": newIDs[id], "partial_max": nil})
+			r.reviveFile(file, fields{"data_file_id": newIDs[id]})
+			for _, change := range s.deletes[id] {
+				r.deleteInline(file.int("table_id"), newIDs[id], change.Position, r.next)
+			}
 		}
 	}
 	for d := range r.rows("ducklake_delete_file") {
-		if ended[d.int("data_file_id")] && d.visibleAt(r.next) {
-			r.end(d)
-		}
-		if id, ok := newIDs[d.int("data_file_id")]; ok && d.visibleAt(r.target) {
-			r.revive(d, fields{"delete_file_id": r.newFileID(), "data_file_id": id, "partial_max": nil})
+		if id, ok := newIDs[d.int("data_file_id")]; ok && d.visibleAt(r.target) && !s.holds(d) {
+			r.reviveFile(d, fields{"delete_file_id": r.newFileID(), "data_file_id": id})
 		}
 	}
 	for table := range tables {
 		for _, d := range r.visible(inlinedDeletes(table), r.target) {
 			if id, ok := newIDs[d.int("file_id")]; ok {
-				r.copy(d, fields{"file_id": id, "begin_snapshot": r.next})
+				r.deleteInline(table, id, d.int("row_id"), r.next)
 			}
 		}
 	}
@@ -170,13 +158,21 @@ func (r *restoration) restoreFiles() {
 	}
 }
 
+func (r *restoration) reviveFile(old row, changes fields) {
+	if old.get("partial_max").Valid {
+		changes["partial_max"] = r.next
+	}
+	r.revive(old, changes)
+}
+
 func (r *restoration) newFileID() int64 {
 	r.nextFileID++
 	return r.nextFileID - 1
 }
 
-// announce says what changed, so that transactions that were under way on those objects fail. A table whose definition
-// changed also gets a schema version, and a table for its next inlined rows.
+// announce says what changed, so that transactions that were under way on those objects fail. A table that changed
+// also gets a table for its next inlined rows, and a schema version, which keeps revived files from being merged with
+// older ones: the snapshots that they name would then show in the wrong place.
 func (r *restoration) announce(version int64) {
 	schemas, macros := by(r.rows("ducklake_schema"), "schema_id"), by(r.rows("ducklake_macro_impl"), "macro_id")
 	for _, kind := range []string{"schema", "table", "view", "macro"} {
@@ -205,12 +201,10 @@ func (r *restoration) announce(version int64) {
 	inlining := r.ids("ducklake_inlined_data_tables", "table_id")
 	for _, t := range r.visible("ducklake_table", r.target) {
 		id := t.int("table_id")
-		if r.changed[id] {
-			r.changes[fmt.Sprintf("altered_table:%[1]d,deleted_from_table:%[1]d,inlined_delete:%[1]d,inserted_into_table:%[1]d", id)] = true
-		}
-		if !r.reshaped[id] {
+		if !r.changed[id] {
 			continue
 		}
+		r.changes[fmt.Sprintf("altered_table:%[1]d,deleted_from_table:%[1]d,inlined_delete:%[1]d,inserted_into_table:%[1]d", id)] = true
 		r.insert("ducklake_schema_versions", fields{"begin_snapshot": r.next, "schema_version": version, "table_id": id})
 		// Create refuses a table with a column such as row_id. DuckLake does not inline one either.
 		if name := fmt.Sprintf("ducklake_inlined_data_%d_%d", id, version); inlining[id] && r.tx.Create(r.inlinedDefinition(name, id, r.target)) == nil {
