@@ -79,6 +79,7 @@ type Builder struct {
 // Write adds values as {{ }} would.
 func (b *Builder) Write(values ...any) {
 	for _, v := range values {
+		writes := b.writes // a printer makes several
 		switch v := v.(type) {
 		case string:
 			b.text.WriteString(v)
@@ -94,7 +95,7 @@ func (b *Builder) Write(values ...any) {
 		}
 		checkSize(b.text.Len(), MaxOutput)
 		checkSize(len(b.marks), MaxItems)
-		b.writes, b.last = b.writes+1, v
+		b.writes, b.last = writes+1, v
 	}
 }
 

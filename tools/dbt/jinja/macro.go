@@ -232,3 +232,11 @@ func (p *parser) callBlock() statement {
 		f.out.Write(f.run.Call(callee(f), a))
 	})
 }
+
+// Default returns that of a parameter if it is a constant, and otherwise nil.
+func (m *Macro) Default(parameter int) (value any) {
+	if run := new(Run); m.defaults[parameter] != nil {
+		_ = run.Try(func() { value = m.defaults[parameter](&frame{run: run}) }) // then it is no constant
+	}
+	return value
+}

@@ -45,6 +45,9 @@ func IsSecret(name string) bool {
 	return false
 }
 
+// LoadTargets is the part of [Project.Load] that reads the profile.
+func (p *Project) LoadTargets() error { return p.loadTargets(nil) }
+
 func (p *Project) loadTargets(m *manifest) error {
 	scope := p.NewScope(p.Root())
 	scope.onlyGivenVars = true

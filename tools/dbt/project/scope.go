@@ -237,11 +237,11 @@ func (t target) Attr(name string) (any, bool) {
 		return s.Project.Root().Settings.Get("profile"), true
 	}
 	v, found := s.Target.Fields.Lookup(name)
-	switch {
-	case !found || IsSecret(name):
+	if !found || IsSecret(name) {
 		return nil, false
-	case slices.Contains([]string{"database", "dbname", "project", "catalog"}, name): // a name without it follows the adapter
-		return jinja.Peek(v), true
 	}
-	return s.Track(jinja.Clone(jinja.Peek(v)), Input{Kind: TargetField, Name: name, Key: "target_" + name}), true
+	if _, live := v.(*jinja.Live); !live {
+		v = jinja.Clone(v)
+	}
+	return s.Track(s.Adopt(v), Input{Kind: TargetField, Name: name, Key: "target_" + name}), true
 }

@@ -67,7 +67,7 @@ func (s *Source) locate(scope *Scope, f *properties, group, table *jinja.Dict) {
 		return fallback
 	}
 	s.Location = Location{
-		Database:   part(group, "database", part(group, "project", jinja.Peek(scope.Target.Fields.Get("database")))),
+		Database:   part(group, "database", part(group, "project", scope.Target.Fields.Get("database"))),
 		Schema:     part(group, "schema", part(group, "dataset", s.Group)),
 		Identifier: part(table, "identifier", s.Name),
 	}

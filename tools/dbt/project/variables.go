@@ -28,7 +28,13 @@ func (v variables) Call(_ *jinja.Run, a jinja.Args) any {
 			}
 			jinja.Fail("the variable %q has no value; pass --vars %s=VALUE", name, name)
 		}
-		if _, live := value.(*jinja.Live); live { // the default is an input itself
+		if l, live := value.(*jinja.Live); live { // the default is an input itself, which takes this name
+			if origin := l.Origin(); origin != nil {
+				if outer, ok := origin.Data.(Input); ok && outer.Kind != Clock && outer.Default == nil {
+					outer.Key = in.Key
+					return s.Track(value, outer)
+				}
+			}
 			return value
 		}
 		if jinja.TypeName(value) != "list" && jinja.TypeName(value) != "dict" {

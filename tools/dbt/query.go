@@ -1,0 +1,287 @@
+package dbt
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"rocky/exec/adapter"
+	"rocky/parse/ast"
+	"rocky/parse/sql"
+	"rocky/tools/dbt/jinja"
+	"rocky/typecheck/types"
+)
+
+// deferredQuery is the origin of a value that a query of one row gives. The query is not run. If the value is only
+// printed, the query goes in its place, and every run asks afresh as dbt does. Otherwise the unit is evaluated
+// again with the real answer.
+type deferredQuery struct {
+	// text is the query as the template ran it, and value is one that gives just this value.
+	text   string
+	value  jinja.Text
+	origin *jinja.Origin
+	// isPart is set for the start of a value, which is text whatever the column is.
+	isPart bool
+}
+
+func (e *evaluation) queryFunction(name string) any {
+	return jinja.Func(func(r *jinja.Run, a jinja.Args) any {
+		switch {
+		case !e.execute && name == "statement":
+			return ""
+		case !e.execute:
+			return nil
+		case name == "run_query":
+			return e.query(a.Need(0, "sql"))
+		case name == "load_result":
+			if result := e.results[textOf(a.Need(0, "name"))]; result != nil {
+				return result
+			}
+			return nil
+		}
+		rows := e.query(r.Call(a.Need(len(a.Values), "caller"), jinja.Args{}))
+		data := new(jinja.List)
+		for _, row := range rows.rows {
+			data.Items = append(data.Items, jinja.Tuple(row))
+		}
+		e.results[textOf(a.Get(0, "name", nil))] = jinja.DictOf("table", rows, "data", data, "response", "OK")
+		return ""
+	})
+}
+
+// query answers a template's query. Any other statement is kept, to run before the model as it did in dbt.
+func (e *evaluation) query(statement any) table {
+	text := withoutEnd(jinja.TextOf(statement), e.im.syntax)
+	tokens := tokensOf(text.String, e.im.syntax, false)
+	if len(tokens) == 0 {
+		return table{}
+	}
+	if first := strings.ToUpper(tokens[0].Span.In(text.String)); !slices.Contains([]string{"SELECT", "WITH", "(", "FROM", "VALUES", "DESCRIBE", "SHOW", "SUMMARIZE"}, first) {
+		e.statements = append(e.statements, text)
+		return table{}
+	}
+	if names, single := e.singleRow(text.String); single && !e.forced[text.String] && !e.forced[""] {
+		return e.deferRow(text, names)
+	}
+	text = e.inlineQueries(text)
+	jinja.Plain(text.Value())
+	if slices.ContainsFunc(e.deferred, func(q *deferredQuery) bool { return q.origin.Pinned }) {
+		jinja.Fail("another query must run first")
+	}
+	summary := strings.Join(strings.Fields(e.im.plainSQL(text.String)), " ")
+	if chars := []rune(summary); len(chars) > 100 {
+		summary = string(chars[:100]) + "..."
+	}
+	rows, err := e.im.ask(e, text.String)
+	if err != nil {
+		jinja.Fail("the query `%s` has no answer: %v", summary, strings.SplitN(err.Error(), "\n", 2)[0])
+	}
+	if len(rows.Values) > jinja.MaxItems {
+		jinja.Fail("the query `%s` gives more than %d rows", summary, jinja.MaxItems)
+	}
+	if e.looked = append(e.looked, "the result of `"+summary+"`"); e.later && strings.Contains(text.String, jinja.Str(e.relationOf(e.unit))) {
+		e.warnings = append(e.warnings, "its later runs are written for the rows of its first build, which decide their SQL")
+	}
+	return e.tableOf(rows)
+}
+
+// singleRow reports whether a query's shape allows only one row, and gives its columns' names.
+func (e *evaluation) singleRow(query string) (names []string, single bool) {
+	tree, problems := sql.ParseQuery(query, sql.Options{Dialect: e.im.syntax})
+	selection := tree.Root().Child(ast.Select)
+	if problems != nil || !selection.Exists() || selection.Child(ast.GroupBy).Exists() || selection.Child(ast.Having).Exists() {
+		return nil, false
+	}
+	single, several := !selection.Child(ast.From).Exists() && !selection.Child(ast.Where).Exists(), false
+	for item := range selection.Child(ast.Items).Children() {
+		item.Walk(func(n ast.Node) bool {
+			function := ""
+			if n.Kind() == ast.Call && !n.Child(ast.Over).Exists() {
+				function = strings.ToLower(n.First().Text())
+			}
+			single = single || slices.Contains([]string{"min", "max", "count", "sum", "avg"}, function)
+			several = several || slices.Contains([]string{"unnest", "generate_series", "explode"}, function) || n.Kind() == ast.Columns
+			return n.Kind() != ast.Subquery
+		})
+		if names = append(names, ""); item.Kind() == ast.Aliased {
+			names[len(names)-1] = e.im.syntax.Case.Stored(item.Child(ast.Name).Ident())
+		}
+		several = several || item.Kind() == ast.Star
+	}
+	return names, single && !several && (len(names) == 1 || !slices.Contains(names, ""))
+}
+
+func (e *evaluation) deferRow(text jinja.Text, names []string) table {
+	var track func(value any, isPart bool) any
+	track = func(value any, isPart bool) any {
+		q := &deferredQuery{text: text.String, value: jinja.TextOf(value), isPart: isPart}
+		q.origin = &jinja.Origin{Data: q, Prefix: func(n int) any {
+			return track(jinja.Concat("select substring(cast((", value, ") as ", e.translateType("string"), "), 1, ", n, ")"), true)
+		}}
+		e.deferred = append(e.deferred, q)
+		return jinja.Track("query_"+digestOf(q.value.String)[:12], q.origin)
+	}
+	row := make([]any, len(names))
+	for i, name := range names {
+		if len(names) == 1 {
+			row[i] = track(text.Value(), false)
+		} else {
+			row[i] = track(jinja.Concat("select ", e.im.syntax.Quote(name), " from (", text.Value(), ") as answer"), false)
+		}
+	}
+	unnamed := &deferredQuery{text: text.String, origin: new(jinja.Origin)}
+	e.deferred = append(e.deferred, unnamed)
+	return table{names, [][]any{row}, unnamed.origin}
+}
+
+// inlineQueries puts each deferred query where its value was printed, and pins those that cannot stand there.
+func (e *evaluation) inlineQueries(text jinja.Text) jinja.Text {
+	var tokens []sql.Token
+	var edits []edit
+	for _, mark := range text.Marks {
+		q, ok := mark.Origin.Data.(*deferredQuery)
+		if !ok {
+			continue
+		}
+		if tokens == nil {
+			tokens = tokensOf(text.String, e.im.syntax, false)
+		}
+		i := tokenAt(tokens, mark.Start)
+		word := func(offset int) string { return wordAt(text.String, tokens, i+offset) }
+		written := word(0)
+		quoted := written == "'"+strings.ToUpper(text.String[mark.Start:mark.End])+"'"
+		inCast := word(-2) == "CAST" && word(-1) == "(" && word(1) == "AS" || word(1) == "::"
+		compared := slices.Contains([]string{"<", "<=", ">", ">=", "=", "<>", "!=", "BETWEEN"}, word(-1)) && !q.isPart && word(1) != "||" ||
+			word(-1) == "AND" && word(-3) == "BETWEEN" && !q.isPart
+		typed := quoted && (word(-1) == "DATE" || word(-1) == "TIMESTAMP")
+		if !quoted && len(written) != mark.End-mark.Start || !inCast && !compared && !typed {
+			mark.Origin.Pinned = true
+			continue
+		}
+		start, with := int(tokens[i].Span.Start), jinja.TextOf("(", e.inlineQueries(q.value).Value(), ")")
+		if typed {
+			start, with = int(tokens[i-1].Span.Start), jinja.TextOf("cast(", with.Value(), " as ", strings.ToLower(word(-1)), ")")
+		}
+		edits = append(edits, edit{start, int(tokens[i].Span.End), jinja.TextOf(jinja.Track(with.Value(), &jinja.Origin{Data: jinja.Printed{}}))})
+	}
+	return applyEdits(text, edits)
+}
+
+// table is a query's result, as dbt's agate gives it.
+type table struct {
+	names []string
+	rows  [][]any
+	// guessed is pinned by a use of the names of a deferred query's columns that only running it can settle.
+	guessed *jinja.Origin
+}
+
+func (e *evaluation) tableOf(rows *adapter.Rows) table {
+	var t table
+	kinds := make([]types.Kind, len(rows.Columns))
+	for i, c := range rows.Columns {
+		t.names, kinds[i] = append(t.names, c.Name), types.KindOf(types.Parse(c.Type, e.im.syntax))
+	}
+	for _, values := range rows.Values {
+		row := make([]any, len(values))
+		for i, value := range values {
+			if value != nil {
+				row[i] = cellOf(*value, kinds[i])
+			}
+		}
+		t.rows = append(t.rows, row)
+	}
+	return t
+}
+
+func cellOf(text string, kind types.Kind) any {
+	if n, err := strconv.Atoi(text); err == nil && kind.IsInteger() {
+		return n
+	}
+	if t, ok := jinja.ParseTime(text); ok && (kind == types.Date || kind.IsTimestamp()) {
+		return t
+	}
+	if x, err := strconv.ParseFloat(text, 32); err == nil && kind == types.Float { // Python widens it
+		return jinja.Decimal(jinja.Str(x))
+	}
+	if kind.IsNumeric() {
+		return jinja.Decimal(text)
+	} else if kind == types.Boolean {
+		return text[0] == 't'
+	}
+	return text
+}
+
+func (t table) Items() []any {
+	rows := make([]any, len(t.rows))
+	for i, row := range t.rows {
+		rows[i] = record{t, "", row}
+	}
+	return rows
+}
+
+func (t table) keys() jinja.Tuple {
+	if t.guessed != nil && slices.Contains(t.names, "") {
+		t.guessed.Pinned = true
+	}
+	return jinja.Strings(t.names).Items
+}
+
+func (t table) Attr(name string) (any, bool) {
+	switch name {
+	case "rows":
+		return record{values: t.Items()}, true
+	case "column_names":
+		return t.keys(), true
+	case "columns":
+		columns := make([]any, len(t.names))
+		for i, name := range t.names {
+			values := make([]any, len(t.rows))
+			for j, row := range t.rows {
+				values[j] = row[i]
+			}
+			columns[i] = record{name: name, values: values}
+		}
+		return record{t, "", columns}, true
+	case "print_table":
+		return jinja.Fn(func(jinja.Args) any { return nil }), true
+	}
+	return nil, false
+}
+
+// record is a row, a column or the list of either: items that may also have the table's names.
+type record struct {
+	of     table
+	name   string
+	values []any
+}
+
+func (r record) Items() []any   { return r.values }
+func (r record) String() string { return jinja.Repr(jinja.Tuple(r.values)) }
+
+func (r record) Item(name string) (any, bool) {
+	if i := slices.Index(r.of.keys(), any(name)); i >= 0 {
+		return r.values[i], true
+	}
+	return nil, false
+}
+
+func (r record) Attr(name string) (any, bool) {
+	pairs := func() *jinja.Dict {
+		dict := new(jinja.Dict)
+		for i, key := range r.of.keys() {
+			dict.Set(key, r.values[i])
+		}
+		return dict
+	}
+	switch name {
+	case "name":
+		return r.name, r.name != ""
+	case "values":
+		return jinja.Fn(func(jinja.Args) any { return jinja.Tuple(r.values) }), true
+	case "dict":
+		return jinja.Fn(func(jinja.Args) any { return pairs() }), true
+	case "keys", "items", "get":
+		return new(jinja.Run).Attr(pairs(), name), true
+	}
+	return nil, false
+}

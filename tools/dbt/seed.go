@@ -1,0 +1,255 @@
+package dbt
+
+import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	csvseed "rocky/parse/seed"
+	"rocky/parse/sql"
+	"rocky/resolve"
+	"rocky/tools/dbt/jinja"
+	"rocky/typecheck"
+	"rocky/typecheck/types"
+)
+
+// seed is a CSV file's table, with the types and the values that dbt would load.
+type seed struct {
+	columns []resolve.Column
+	rows    [][]*string
+	// changed is set if a value is not as the file spells it.
+	changed bool
+}
+
+func (im *importer) readSeed(u *unit) error {
+	reader := csv.NewReader(strings.NewReader(u.Code))
+	reader.Comma, reader.LazyQuotes, reader.FieldsPerRecord = []rune(cmp.Or(u.config.Str("delimiter"), ","))[0], true, -1
+	records, err := reader.ReadAll()
+	if err != nil {
+		return err
+	}
+	if len(records) == 0 {
+		return errors.New("its file is missing or has no header")
+	}
+	s := &seed{rows: make([][]*string, len(records)-1)}
+	for i, record := range records[1:] {
+		if len(record) > len(records[0]) {
+			return fmt.Errorf("its row %d has %d values, but its header has %d", i+1, len(record), len(records[0]))
+		}
+		s.rows[i], s.changed = make([]*string, len(records[0])), s.changed || len(record) < len(records[0])
+		for j := range record {
+			s.rows[i][j] = &record[j]
+		}
+	}
+	for i, name := range records[0] {
+		declared := strings.TrimSpace(u.config.Dict.Dict("column_types").Str(name))
+		c := resolve.Column{Name: strings.TrimSpace(name), Type: cmp.Or(declared, im.seedType(s.kindOf(i)))}
+		if c.Name == "" || slices.ContainsFunc(s.columns, func(other resolve.Column) bool { return strings.EqualFold(other.Name, c.Name) }) {
+			return fmt.Errorf("its column %d has no name of its own", i+1)
+		}
+		t := typecheck.ParseType(c.Type, im.syntax)
+		if err := im.refusedByDbt(u, s, i, c.Name, t); err != nil {
+			return err
+		}
+		if declared == "" && c.Type == "BIGINT" && im.Target.Type == "duckdb" {
+			u.warn(SeedValues, "the column %s is BIGINT, as its values do not fit in the INTEGER that dbt would try", c.Name)
+		}
+		if lost := s.settle(i, t, im.Target.Type == "duckdb"); lost != "" {
+			u.warn(SeedValues, "the column %s is %s, as in dbt, so it does not keep values such as %q", c.Name, c.Type, lost)
+		}
+		s.columns = append(s.columns, c)
+	}
+	u.seed = s
+	return nil
+}
+
+// refusedByDbt says why dbt's load into DuckDB fails on a column. The seed then has no table in dbt, and gets none here:
+// templates ask whether tables exist, so a guess at its values would change other models.
+func (im *importer) refusedByDbt(u *unit, s *seed, column int, name string, t *types.Type) error {
+	if im.Target.Original != "duckdb" || im.Target.Type != "duckdb" || !u.config.Is("fast", true) {
+		return nil
+	}
+	if _, problems := sql.ParseQuery("select 1 from t as t("+name+")", sql.Options{Dialect: im.syntax}); len(problems) > 0 && !u.config.Is("quote_columns", true) {
+		return fmt.Errorf("dbt cannot load it either, as the column %q needs quote_columns", name)
+	}
+	for i, row := range s.rows {
+		if v := row[column]; v != nil && *v != "" && strings.TrimSpace(*v) == "" && t.Known() && !t.Is(types.Varchar) {
+			return fmt.Errorf("dbt cannot load it either, as row %d has only spaces in the %s column %s", i+1, t, name)
+		}
+	}
+	return nil
+}
+
+func isNull(value string) bool {
+	value = strings.TrimSpace(value)
+	return value == "" || strings.EqualFold(value, "null")
+}
+
+var (
+	numberPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$`) })
+	isoPattern    = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[-+]\d\d(:?\d\d)?)?$`)
+	})
+)
+
+// numberIn reads a number as dbt does, with separators, a currency's sign or a percent sign.
+func numberIn(value string) (digits string, ok bool) {
+	digits, sign := strings.Trim(strings.TrimSpace(value), "%"), ""
+	if rest, negative := strings.CutPrefix(digits, "-"); negative {
+		digits, sign = rest, "-"
+	}
+	digits = sign + strings.NewReplacer(",", "", "_", "").Replace(strings.Trim(digits, "$€£¥₹"))
+	return digits, numberPattern().MatchString(digits)
+}
+
+func parses(layout, value string) bool {
+	_, err := time.Parse(layout, strings.TrimSpace(value))
+	return err == nil && !strings.Contains(value, ".")
+}
+
+// kindOf returns the first of dbt's types that takes every value of a column.
+func (s *seed) kindOf(column int) string {
+	all := func(holds func(string) bool) bool {
+		return !slices.ContainsFunc(s.rows, func(row []*string) bool { return row[column] != nil && !isNull(*row[column]) && !holds(*row[column]) })
+	}
+	whole, small := true, true
+	switch {
+	case all(func(v string) bool {
+		x, err := strconv.ParseFloat(v, 64)
+		if ok := err == nil && len(v) < 10 && strings.Trim(v, "0123456789") == ""; !ok {
+			if v, ok = numberIn(v); !ok {
+				return false
+			}
+			x, _ = strconv.ParseFloat(v, 64)
+		}
+		whole, small = whole && x == math.Trunc(x) && math.Abs(x) < 1<<63, small && math.Abs(x) <= math.MaxInt32
+		return true
+	}):
+		return map[bool]string{true: map[bool]string{true: "integer", false: "bigint"}[small], false: "float"}[whole]
+	case all(func(v string) bool { return parses("2006-1-2", v) }):
+		return "date"
+	case all(func(v string) bool { return parses("2006-1-2 15:4:5", v) }), all(func(v string) bool { return isoPattern().MatchString(strings.TrimSpace(v)) }):
+		return "timestamp"
+	case all(func(v string) bool {
+		return slices.Contains([]string{"true", "false"}, strings.ToLower(strings.TrimSpace(v)))
+	}):
+		return "boolean"
+	}
+	return "text"
+}
+
+func (im *importer) seedType(kind string) string {
+	names := map[string]string{"float": "double precision"}
+	switch im.Target.Type {
+	case "duckdb":
+		names = map[string]string{"float": "double", "text": "varchar"}
+	case "bigquery":
+		names = map[string]string{"float": "float64", "text": "string", "integer": "int64", "bigint": "int64", "timestamp": "datetime"}
+	case "spark", "databricks":
+		names = map[string]string{"float": "double", "text": "string", "integer": "bigint"}
+	case "trino":
+		names = map[string]string{"float": "double", "text": "varchar"}
+	}
+	return strings.ToUpper(cmp.Or(names[kind], kind))
+}
+
+// settle gives a column the values that dbt's load leaves in it, where rocky's would refuse to round.
+// It returns one whose meaning changed.
+func (s *seed) settle(column int, t *types.Type, exactNulls bool) (lost string) {
+	kind := types.KindOf(t)
+	for _, row := range s.rows {
+		if row[column] == nil {
+			continue
+		}
+		written := *row[column]
+		value := written
+		switch {
+		case isNull(written) && (!exactNulls || kind != types.Varchar || slices.Contains([]string{"", "null", "NULL", "Null"}, written)):
+			row[column], s.changed = nil, s.changed || written != ""
+			continue
+		case kind == types.Date && len(written) > len(time.DateOnly) && parses(time.DateOnly, written[:len(time.DateOnly)]):
+			if value = written[:len(time.DateOnly)]; strings.Trim(written[len(value):], " T:.0Z") != "" {
+				lost = cmp.Or(lost, written)
+			}
+		case kind.IsNumeric() && len(written) > 1 && written[0] == '0' && written[1] != '.':
+			lost = cmp.Or(lost, written)
+			fallthrough
+		case kind.IsNumeric() && strings.Trim(written, "0123456789") != "":
+			if digits, ok := numberIn(written); ok {
+				value = digits
+			}
+			if exact, ok := new(big.Rat).SetString(strings.TrimLeft(value, "0")); ok && numberPattern().MatchString(value) && (kind.IsInteger() || kind == types.Decimal) {
+				if rounded, _ := new(big.Rat).SetString(exact.FloatString(int(t.Scale))); rounded.Cmp(exact) != 0 {
+					value, lost = exact.FloatString(int(t.Scale)), cmp.Or(lost, written)
+				}
+			}
+		}
+		row[column], s.changed = &value, s.changed || value != written
+	}
+	return lost
+}
+
+// file returns the seed as rocky can load it. That is the file itself, unless rocky would read other rows in it.
+func (s *seed) file(original string) (extension, text string) {
+	if !s.changed && s.isIn(original) {
+		return ".csv", original
+	}
+	var out strings.Builder
+	writer, record := csv.NewWriter(&out), make([]string, len(s.columns))
+	for i, c := range s.columns {
+		record[i] = c.Name
+	}
+	_ = writer.Write(record) // it writes to memory
+	for _, row := range s.rows {
+		for i, value := range row {
+			record[i] = *cmp.Or(value, new(string))
+		}
+		_ = writer.Write(record)
+	}
+	if writer.Flush(); s.isIn(out.String()) || len(s.rows) == 0 {
+		return ".csv", out.String()
+	}
+	out.Reset() // a CSV seed cannot have a row of NULLs
+	for _, row := range s.rows {
+		object := new(jinja.Dict)
+		for i, value := range row {
+			if object.Set(s.columns[i].Name, nil); value != nil {
+				object.Set(s.columns[i].Name, *value)
+			}
+		}
+		out.WriteString(jinja.JSON(object, false, 0) + "\n")
+	}
+	return ".jsonl", out.String()
+}
+
+func (s *seed) isIn(text string) bool {
+	count, same := 0, true
+	header, err := csvseed.Rows(text, func(_ int, row []string) {
+		same = same && count < len(s.rows) && slices.EqualFunc(row, s.rows[count], func(read string, held *string) bool { return held == nil && read == "" || held != nil && read == *held })
+		count++
+	})
+	return err == nil && same && count == len(s.rows) && slices.EqualFunc(header, s.columns, func(read csvseed.Column, c resolve.Column) bool { return read.Name == c.Name })
+}
+
+func (im *importer) writeSeed(u *unit) {
+	var d document
+	d.set("pre_hook", im.spellAll(u, u.before, asStatement), "post_hook", im.spellAll(u, u.after, asStatement))
+	im.writeTarget(&d, u, "")
+	d.table("column_types")
+	for _, c := range u.seed.columns {
+		d.set(c.Name, c.Type)
+	}
+	extension, text := u.seed.file(u.Code)
+	stem := path.Join("seeds", safeFolder(u.Folder), u.name)
+	u.files = []File{{stem + extension, text}, {stem + ".toml", d.String()}}
+}
