@@ -2,6 +2,7 @@ package dbt
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"rocky/tools/dbt/jinja"
@@ -146,7 +147,7 @@ func sourceID(s *project.Source) string {
 }
 
 // describeGraph returns dbt's graph.
-func (im *importer) describeGraph() *jinja.Dict {
+func (im *importer) describeGraph() (*jinja.Dict, *jinja.Shared) {
 	nodes, sources := new(jinja.Dict), new(jinja.Dict)
 	for _, u := range im.units {
 		node, parents := im.describe(u), new(jinja.List)
@@ -157,7 +158,7 @@ func (im *importer) describeGraph() *jinja.Dict {
 			} else if parent, _ := im.findModel(u.Package, wanted); parent != nil && wanted.group == "" {
 				id = parent.id()
 			}
-			if id != "" && !strings.Contains(jinja.Repr(parents), jinja.Repr(id)) {
+			if id != "" && !slices.Contains(parents.Items, any(id)) {
 				parents.Items = append(parents.Items, id)
 			}
 		}
@@ -179,5 +180,7 @@ func (im *importer) describeGraph() *jinja.Dict {
 		}
 	}
 	// Its other parts, such as exposures, are left out, so that a template which reads them fails by name.
-	return jinja.DictOf("nodes", nodes, "sources", sources)
+	graph, shared := jinja.DictOf("nodes", nodes, "sources", sources), new(jinja.Shared)
+	shared.Add(graph)
+	return graph, shared
 }

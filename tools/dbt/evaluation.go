@@ -132,7 +132,9 @@ func (e *evaluation) graph() any {
 		return new(jinja.Dict)
 	}
 	e.looked = append(e.looked, "dbt's graph")
-	return copyOf(e.im.graph())
+	graph, shared := e.im.graph()
+	e.Shared = shared
+	return graph
 }
 
 func (e *evaluation) ref(a jinja.Args) any {

@@ -56,7 +56,7 @@ func (im *importer) markCall(m *project.Macro, definition *jinja.Macro, a jinja.
 		}
 		c.arguments = append(c.arguments, jinja.TextOf(argument))
 	}
-	return jinja.Track(result, &jinja.Origin{Data: c})
+	return jinja.Track(result, &jinja.Origin{Data: c, IsText: true})
 }
 
 // tryFunction calls a macro with stand-ins for some parameters, apart from any model.

@@ -30,7 +30,7 @@ type importer struct {
 	byName    map[string][]*unit // disabled ones too
 	byTable   map[Table]*unit
 	sources   map[[2]string][]*project.Source
-	graph     func() *jinja.Dict
+	graph     func() (*jinja.Dict, *jinja.Shared)
 	functions functions
 	variables variables
 	result    Result
@@ -102,7 +102,7 @@ func newImporter(ctx context.Context, p *project.Project, options Options, outsi
 		byName: map[string][]*unit{}, byTable: map[Table]*unit{}, sources: map[[2]string][]*project.Source{},
 	}
 	im.warehouse = &warehouse{ctx: ctx, project: p, outside: outside, forbidden: options.NoWarehouse}
-	im.graph = sync.OnceValue(im.describeGraph)
+	im.graph = sync.OnceValues(im.describeGraph)
 	for _, source := range p.Sources {
 		key := [2]string{source.Group, source.Name}
 		im.sources[key] = append(im.sources[key], source)

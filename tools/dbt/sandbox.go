@@ -75,7 +75,12 @@ func (im *importer) openSandbox(ctx context.Context) error {
 	}
 	s := &sandbox{database, session, map[*unit]error{}}
 	var mirrored map[Table]*resolve.Relation
-	setUp := []string{"SET allowed_directories = [" + syntax.String(folder+string(filepath.Separator)) + "]", "SET enable_external_access = false"}
+	setUp := []string{
+		"SET VARIABLE threads = current_setting('threads')",
+		"SET allowed_directories = [" + syntax.String(folder+string(filepath.Separator)) + "]", "SET enable_external_access = false",
+		// One thread does all the work, planned as for all of them: rows that tie then come in the order that dbt most often sees, every time.
+		"SET external_threads = getvariable('threads')",
+	}
 	if im.warehouse.hasFile() {
 		mirrored, _ = im.warehouse.catalog()
 		setUp = slices.Insert(setUp, 0, "ATTACH "+syntax.String(DatabaseFile(im.Project))+" AS _warehouse (READ_ONLY, HIDDEN true)")
@@ -161,7 +166,7 @@ func (im *importer) build(ctx context.Context, e *evaluation, u *unit) (err erro
 	case u.err != nil:
 		return fmt.Errorf("it reads %s, which was not imported", u.name)
 	case u.Kind == project.Seed:
-		return s.create(ctx, u.table, "TABLE", duckdbsql.FromValues(u.seed.rows, u.seed.columns).Select())
+		return s.create(ctx, u.table, "TABLE", duckdbsql.FromValues(u.seed.rows, u.seed.columns).Select(u.seed.columns))
 	case u.before != nil || u.after != nil || u.Kind == project.Snapshot:
 		if found, _ := im.findTable(u.table); found != nil {
 			return nil // the warehouse has what the hooks and the history make of it

@@ -1,6 +1,7 @@
 package dbt
 
 import (
+	"slices"
 	"strings"
 
 	"rocky/artifacts/diag"
@@ -10,6 +11,7 @@ import (
 	"rocky/resolve"
 	"rocky/tools/dbt/project"
 	"rocky/typecheck"
+	"rocky/typecheck/types"
 )
 
 // parseQuery parses SQL in which tables have the names that dbt gives them.
@@ -84,8 +86,12 @@ func (im *importer) schemaOf(u *unit) *typecheck.Schema {
 		return &typecheck.Schema{Open: true}
 	}
 	if u.Kind == project.Snapshot {
-		for _, added := range snapshotColumns() {
-			schema.Columns = append(schema.Columns, typecheck.Column{Name: added})
+		when := types.Of(types.Timestamp)
+		if i := slices.IndexFunc(schema.Columns, func(c typecheck.Column) bool { return ident.EqualFold(c.Name, u.config.Str("updated_at")) }); i >= 0 {
+			when = schema.Columns[i].Type
+		}
+		for i, name := range snapshotColumns() {
+			schema.Columns = append(schema.Columns, typecheck.Column{Name: im.syntax.Case.Stored(ident.Of(name)), Type: []*types.Type{types.Of(types.Varchar), when}[min(i, 1)]})
 		}
 	}
 	return schema

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"rocky/parse/ident"
 	csvseed "rocky/parse/seed"
 	"rocky/parse/sql"
 	"rocky/resolve"
@@ -54,6 +55,9 @@ func (im *importer) readSeed(u *unit) error {
 	for i, name := range records[0] {
 		declared := strings.TrimSpace(u.config.Dict.Dict("column_types").Str(name))
 		c := resolve.Column{Name: strings.TrimSpace(name), Type: cmp.Or(declared, im.seedType(s.kindOf(i)))}
+		if !u.config.Is("quote_columns", im.Target.Type != "snowflake") {
+			c.Name = im.syntax.Case.Stored(ident.Of(c.Name))
+		}
 		if c.Name == "" || slices.ContainsFunc(s.columns, func(other resolve.Column) bool { return strings.EqualFold(other.Name, c.Name) }) {
 			return fmt.Errorf("its column %d has no name of its own", i+1)
 		}

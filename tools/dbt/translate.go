@@ -174,7 +174,11 @@ func (im *importer) hooks(u *unit, kind string) []jinja.Text {
 		if settings, ok := hook.(*jinja.Dict); ok {
 			hook = settings.Get("sql")
 		}
-		for i, later := range []bool{false, u.materialized() == "incremental"} {
+		for i, later := range []bool{false, true} {
+			if later && u.materialized() != "incremental" {
+				runs[1] = runs[0]
+				break
+			}
 			e, text, err := im.evaluate(u, later, func(e *evaluation) (text jinja.Text, err error) {
 				err = e.Try(func() { text = e.evaluateHook(hook) })
 				return text, err

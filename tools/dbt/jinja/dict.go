@@ -203,8 +203,6 @@ func (d *Dict) method(name string) Fn {
 	switch name {
 	case "keys":
 		return func(Args) any { return ListOf(slices.Clone(d.keys)...) }
-	case "values":
-		return func(Args) any { return ListOf(slices.Clone(d.values)...) }
 	case "items":
 		return func(Args) any { return d.pairs() }
 	case "copy":

@@ -207,7 +207,7 @@ func passes(name string, v any, a Args) bool {
 	if name == "defined" || name == "undefined" {
 		return isUndefined(v) == (name == "undefined")
 	}
-	if l, live := v.(*Live); live && l.Origin() == nil && isText(v) && (name == "string" || name == "none" || name == "mapping") {
+	if l, live := v.(*Live); live && (l.Origin() == nil || l.Origin().IsText) && isText(v) && (name == "string" || name == "none" || name == "mapping") {
 		return name == "string" // whatever its parts are
 	}
 	switch v = Plain(v); name {
@@ -242,11 +242,20 @@ func passes(name string, v any, a Args) bool {
 			return v == other
 		}
 		return TypeName(v) == TypeName(other) && Equal(v, other)
-	}
-	for _, names := range []string{"== eq equalto", "!= ne", "< lt lessthan", "<= le", "> gt greaterthan", ">= ge", "in"} {
-		if spellings := strings.Fields(names); slices.Contains(spellings, name) {
-			return holds(spellings[0], v, a.Need(0, "other"))
-		}
+	case "==", "eq", "equalto":
+		return holds("==", v, a.Need(0, "other"))
+	case "!=", "ne":
+		return holds("!=", v, a.Need(0, "other"))
+	case "<", "lt", "lessthan":
+		return holds("<", v, a.Need(0, "other"))
+	case "<=", "le":
+		return holds("<=", v, a.Need(0, "other"))
+	case ">", "gt", "greaterthan":
+		return holds(">", v, a.Need(0, "other"))
+	case ">=", "ge":
+		return holds(">=", v, a.Need(0, "other"))
+	case "in":
+		return holds("in", v, a.Need(0, "other"))
 	}
 	Fail("the test %q is not known", name)
 	return false

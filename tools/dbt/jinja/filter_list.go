@@ -114,16 +114,7 @@ func (r *Run) listFilter(name string, v any, a Args) (any, bool) {
 			return item
 		})}, true
 	case "select", "reject", "selectattr", "rejectattr":
-		return kept(orNone(v), func(item any) bool {
-			test := a
-			if strings.HasSuffix(name, "attr") {
-				item, test = r.path(item, a.Need(0, "attribute")), a.From(1)
-			}
-			if len(test.Values) == 0 {
-				return Truth(item) == (name[0] == 's')
-			}
-			return passes(test.Str(0, "test"), item, test.From(1)) == (name[0] == 's')
-		}), true
+		return r.Shared.derive(v, name, a.Values, func() *List { return r.selected(name, v, a) }), true
 	case "groupby":
 		return r.groups(Items(v), a), true
 	case "batch":
@@ -194,4 +185,22 @@ func columns(items []any, a Args) *List {
 		all.Items = append(all.Items, &List{column})
 	}
 	return all
+}
+
+// selected is select, reject, selectattr or rejectattr.
+func (r *Run) selected(name string, v any, test Args) *List {
+	items, chosen := orNone(v), new(List)
+	tested := items
+	if strings.HasSuffix(name, "attr") {
+		attribute := test.Need(0, "attribute")
+		test, tested = test.From(1), r.Shared.derive(v, "attribute", []any{attribute}, func() *List {
+			return &List{mapped(items, func(item any) any { return r.path(item, attribute) })}
+		}).Items
+	}
+	for i, value := range tested {
+		if (len(test.Values) == 0 && Truth(value) || len(test.Values) > 0 && passes(test.Str(0, "test"), value, test.From(1))) == (name[0] == 's') {
+			chosen.Items = append(chosen.Items, items[i])
+		}
+	}
+	return chosen
 }

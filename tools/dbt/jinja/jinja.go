@@ -81,6 +81,7 @@ type Run struct {
 	Lenient bool
 	// Annotate has [Run.Render] mark each [Printed] value and [Comment] of the template itself.
 	Annotate bool
+	Shared   *Shared
 
 	native       bool
 	steps, depth int

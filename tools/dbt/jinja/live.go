@@ -7,6 +7,8 @@ type Origin struct {
 	Data any
 	// Pinned is set once a template has done more with the value than pass it on and print it.
 	Pinned bool
+	// IsText is set if the value is a string whatever it is, so that a test of its type pins nothing.
+	IsText bool
 	// Prefix, if set, gives the value of text[:n] in place of pinning it.
 	Prefix func(n int) any
 }

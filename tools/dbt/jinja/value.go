@@ -226,11 +226,17 @@ func (r *Run) attribute(v any, name string) (any, bool) {
 		r.spend(weight(v))
 		method = stringMethod(v, name)
 	case *List:
+		r.Shared.checkOwned(v, name)
 		method = r.listMethod(v, name)
 	case Tuple:
 		method = sequenceMethod(v, name)
 	case *Dict:
-		method = v.method(name)
+		r.Shared.checkOwned(v, name)
+		if method = v.method(name); name == "values" {
+			method = func(Args) any {
+				return r.Shared.derive(v, name, nil, func() *List { return ListOf(slices.Clone(v.values)...) })
+			}
+		}
 	}
 	return method, method != nil
 }

@@ -77,7 +77,11 @@ func (p *Project) describe(f *properties, kind string, entry *jinja.Dict, byName
 		}
 		n := candidates[max(0, slices.IndexFunc(candidates, func(n *Node) bool { return n.Package == f.pkg }))]
 		n.Name, n.Properties, n.Version, n.LatestVersion = name, entry, version, latest
-		p.loadTests(f, entry, n.FullName(), fmt.Sprintf("ref(%s, %s, v=%s)", jinja.Repr(n.Package.Name), jinja.Repr(name), jinja.Repr(version)))
+		subject := fmt.Sprintf("ref(%s)", jinja.Repr(name))
+		if version != "" {
+			subject = fmt.Sprintf("ref(%s, version=%s)", jinja.Repr(name), jinja.Repr(version))
+		}
+		p.loadTests(f, entry, n.FullName(), subject)
 		return true
 	}
 	if kind == Snapshot && entry.Has("relation") {
@@ -165,17 +169,16 @@ func readTest(written any, column string) (generic *Generic, settings *jinja.Dic
 		generic.Arguments = use.Dict(generic.Macro).Copy()
 	}
 	arguments := generic.Arguments
-	settings.Merge(arguments.Dict("config"))
+	settings.Merge(arguments.Merge(arguments.Dict("arguments")).Dict("config"))
 	for key := range strings.FieldsSeq("name severity tags enabled where limit warn_if error_if fail_calc store_failures store_failures_as meta database schema alias") {
-		if arguments.Has(key) {
+		if arguments.Has(key) && !arguments.Dict("arguments").Has(key) {
 			settings.Set(key, arguments.Get(key))
 			arguments.Delete(key)
 		}
 	}
-	nested := arguments.Dict("arguments")
 	for _, key := range []string{"config", "test_name", "description", "arguments"} {
 		arguments.Delete(key)
 	}
-	generic.Column = cmp.Or(column, arguments.Merge(nested).Str("column_name"))
+	generic.Column = cmp.Or(column, arguments.Str("column_name"))
 	return generic, settings
 }

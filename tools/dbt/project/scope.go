@@ -31,6 +31,8 @@ type Input struct {
 	Default *string
 	// Unknown is set if the value is missing or secret, so that the name stands in for it.
 	Unknown bool
+	// optional is set if it may also be None.
+	optional bool
 }
 
 func (in Input) String() string {
@@ -108,7 +110,7 @@ func (s *Scope) evaluateText(text string) (value any) {
 
 // Track notes that an input was asked for, and gives its value that origin.
 func (s *Scope) Track(value any, in Input) any {
-	origin := &jinja.Origin{Data: in}
+	origin := &jinja.Origin{Data: in, IsText: in.Kind == Environment && !in.optional || in.Kind == TargetField}
 	s.origins = append(s.origins, origin)
 	switch jinja.Peek(value).(type) {
 	case string, int, float64, bool, jinja.Time:
@@ -125,7 +127,7 @@ func (s *Scope) Adopt(v any) any {
 	}
 	text := jinja.TextOf(v)
 	for i, mark := range text.Marks {
-		text.Marks[i].Origin = &jinja.Origin{Data: mark.Origin.Data}
+		text.Marks[i].Origin = &jinja.Origin{Data: mark.Origin.Data, IsText: mark.Origin.IsText}
 		s.origins = append(s.origins, text.Marks[i].Origin)
 	}
 	return text.Value()

@@ -100,10 +100,11 @@ func (s *Scope) environment(a jinja.Args) any {
 	if jinja.Peek(fallback) != nil {
 		in.Default = new(jinja.Str(fallback))
 	}
+	in.optional = len(a.Values) > 1 && in.Default == nil
 	if value, set := s.Project.Env(name); set {
 		return s.Track(value, in)
 	}
-	if in.Unknown = in.Default == nil && len(a.Values) < 2; in.Unknown {
+	if in.Unknown = in.Default == nil && !in.optional; in.Unknown {
 		fallback = name
 	}
 	return s.Track(fallback, in)
