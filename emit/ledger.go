@@ -42,6 +42,8 @@ func Own(target ident.Table, claim plan.Claim, held bool, d Ledger) []string {
 type Fingerprinter interface {
 	// Fingerprint returns a query whose one row changes with any value in a relation, and with the session's time zone.
 	Fingerprint(from string) string
+	// Hash returns a whole number that stands for some values, and that can be summed.
+	Hash(values []string) string
 	// Unstable returns a query for the names of the functions whose result their arguments may not decide.
 	Unstable() string
 }

@@ -46,3 +46,21 @@ func (b *Body) SelectCTE(name string, d *dialect.Dialect) (string, error) {
 	}
 	return query, nil
 }
+
+// CountCTEs returns a query for the number of rows in each of the query's outermost CTEs, in order, and then in its result.
+func (b *Body) CountCTEs(d *dialect.Dialect) string {
+	query, _ := b.Tree(d).Queries()
+	rest, lead := query.Span(), "WITH "
+	var counts []string
+	count := func(label, from string) {
+		counts = append(counts, fmt.Sprintf("SELECT %d AS step, %s AS cte, COUNT(*) AS row_count FROM %s", len(counts)+1, d.String(label), from))
+	}
+	if with := query.Child(ast.With); with.Exists() {
+		rest.Start, lead = with.Span().End, with.Text()+",\n"
+		for cte := range with.Children() {
+			count(cte.First().Ident().Text, cte.First().Text())
+		}
+	}
+	count("(result)", "__rocky_result")
+	return lead + "__rocky_result AS (" + rest.In(b.SQL) + "\n)\n" + strings.Join(counts, " UNION ALL ") + " ORDER BY 1"
+}

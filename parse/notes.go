@@ -12,8 +12,10 @@ import (
 // Notes is what a model's config says to people, and its tests. Changing it rechecks no types.
 type Notes struct {
 	// Config is the sidecar or front matter, kept to point at its lines.
-	Config  config.Document
-	Intent  string
+	Config              config.Document
+	Intent, Description string
+	// Keys are the sets of columns that the config declares unique.
+	Keys    [][]string
 	Columns []ColumnNotes // by name
 	// Tests holds the [[tests]], and then from InlineTests on, those that [[use_test]] names.
 	Tests       []config.Test
@@ -32,7 +34,7 @@ func (n *Notes) LocateTest(i int) diag.Location {
 type ColumnNotes struct{ Name, Description, Classification string }
 
 func newNotes(document config.Document, settings *config.Model) *Notes {
-	notes := &Notes{Config: document, Intent: settings.Intent, Tests: settings.Tests, InlineTests: max(0, len(settings.Tests)-len(settings.UsedTests))}
+	notes := &Notes{Config: document, Intent: settings.Intent, Description: settings.Description, Keys: settings.Keys(), Tests: settings.Tests, InlineTests: max(0, len(settings.Tests)-len(settings.UsedTests))}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(settings.Columns)), maps.Keys(settings.Classification))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
@@ -45,6 +47,8 @@ func newNotes(document config.Document, settings *config.Model) *Notes {
 func (n *Notes) Code(c *artifacts.Codec) {
 	n.Config.Code(c)
 	c.String(&n.Intent)
+	c.String(&n.Description)
+	artifacts.Slice(c, &n.Keys, func(key *[]string, c *artifacts.Codec) { c.Strings(key) })
 	artifacts.Slice(c, &n.Columns, func(column *ColumnNotes, c *artifacts.Codec) {
 		c.String(&column.Name)
 		c.String(&column.Description)

@@ -16,6 +16,7 @@ import (
 type Route struct {
 	// Suffix or Schema puts the selected models aside, where they read each other. {schema} stands for a model's own.
 	Suffix, Schema string
+	Catalog        string // of that schema, if it is another
 	// Lasting has a model that is not selected read aside too, if an earlier run built it there.
 	Lasting bool
 	// Promote runs the other way: it puts what was built aside in place of the models' own tables.
@@ -32,7 +33,7 @@ type Move struct{ From, To ident.Table }
 
 // Code implements [artifacts.Value].
 func (r *Route) Code(c *artifacts.Codec) {
-	for _, text := range []*string{&r.Suffix, &r.Schema, &r.DeferTo} {
+	for _, text := range []*string{&r.Suffix, &r.Schema, &r.Catalog, &r.DeferTo} {
 		c.String(text)
 	}
 	for _, flag := range []*bool{&r.Lasting, &r.Promote, &r.Defer} {
@@ -52,7 +53,7 @@ func (r *Route) Aside(target ident.Table, fold ident.Case) ident.Table {
 	if r.Schema != "" {
 		target.Schema = fold.Stored(ident.Of((&config.Placement{Schema: r.Schema}).Place(target.Schema)))
 	}
-	if r.Suffix != "" {
+	if target.Catalog = cmp.Or(r.Catalog, target.Catalog); r.Suffix != "" {
 		target.Name += fold.Stored(ident.Of(r.Suffix))
 	}
 	return target

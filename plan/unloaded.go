@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"strings"
 
 	"rocky/artifacts/diag"
@@ -10,7 +11,7 @@ import (
 func (p *planner) needSources(model int32) {
 	for source := range p.Graph.SourcesOf(model) {
 		seed := source.Relation.Seed
-		if seed == "" || p.existing[p.fold.TableKey(source.Relation.Name)].Kind != Nothing {
+		if seed == "" || slices.ContainsFunc(p.Route.Moved, func(m Move) bool { return m.From == source.Relation.Name }) || p.existing[p.fold.TableKey(source.Relation.Name)].Kind != Nothing {
 			continue
 		}
 		help := "load it first with `rocky seed`"

@@ -79,6 +79,8 @@ const (
 	ColumnKept     Code = "W136"
 	StartedEmpty   Code = "W139"
 	IdleSetting    Code = "W132"
+	Stale          Code = "E141"
+	Ageing         Code = "W141"
 	TestWarned     Code = "W133"
 	NotRecorded    Code = "W130"
 )

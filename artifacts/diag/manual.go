@@ -328,6 +328,16 @@ func runManual() []Explanation {
 		Fix:   "correct the name, or remove the setting.",
 		Files: orders("SELECT 1 AS id", "rocky.toml", "[pipeline.main.checks]\nfreshness = { threshold_seconds = 60 }"), Commands: run,
 	}, {
+		Code: Stale, Title: "A table is older than its error_after",
+		Cause: "Its latest row, build or file is too old, or its age cannot be known. The run's models are published all the same.",
+		Fix:   "see why its rows have stopped arriving, or raise the limit.",
+		Files: configured("SELECT DATE '2020-01-01' AS placed", "freshness = { time_column = \"placed\", error_after = \"1 day\" }"), Commands: run,
+	}, {
+		Code: Ageing, Title: "A table is older than its warn_after",
+		Cause: "Its latest row, build or file is too old, or its age cannot be known.",
+		Fix:   "see why its rows have stopped arriving, or raise the limit.",
+		Files: configured("SELECT DATE '2020-01-01' AS placed", "freshness = { time_column = \"placed\", warn_after = \"1 day\" }"), Commands: run,
+	}, {
 		Code: HookAborted, Title: "A hook stopped the run",
 		Cause: "A hook with `on_failure = \"abort\"` failed. No model was started after that.",
 		Fix:   "see what the hook printed. `rocky hooks test EVENT` runs it alone.",

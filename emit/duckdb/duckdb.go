@@ -103,6 +103,9 @@ func (Dialect) Fingerprint(from string) string {
 	return "SELECT COUNT(*), SUM(hash(__rocky_row)), current_setting('TimeZone') FROM " + from + " AS __rocky_row"
 }
 
+// Hash implements [rocky/emit.Fingerprinter].
+func (Dialect) Hash(values []string) string { return "hash(" + strings.Join(values, ", ") + ")" }
+
 // Unstable implements [rocky/emit.Fingerprinter]. A macro of the user's own can be redefined.
 func (Dialect) Unstable() string {
 	return "SELECT DISTINCT function_name FROM duckdb_functions() WHERE NOT internal OR stability <> 'CONSISTENT'"

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"rocky/emit"
 	"rocky/emit/standard"
@@ -136,6 +137,11 @@ func (Dialect) Same(a, b string) string {
 // Fingerprint implements [rocky/emit.Fingerprinter].
 func (Dialect) Fingerprint(from string) string {
 	return "SELECT COUNT(*), SUM(hashtextextended(CAST(__rocky_row AS text), 0)), current_setting('TimeZone') FROM " + from + " AS __rocky_row"
+}
+
+// Hash implements [rocky/emit.Fingerprinter].
+func (Dialect) Hash(values []string) string {
+	return "hashtextextended(CAST(ROW(" + strings.Join(values, ", ") + ") AS text), 0)"
 }
 
 // Unstable implements [rocky/emit.Fingerprinter]. A function of the user's own can be redefined.

@@ -12,7 +12,7 @@ import (
 var HookEvents = strings.Fields(`
 	on_pipeline_start on_discover_complete on_compile_complete on_pipeline_complete on_pipeline_error
 	on_before_materialize on_after_materialize on_materialize_error on_before_model_run on_after_model_run on_model_error
-	on_before_checks on_check_result on_after_checks on_drift_detected on_anomaly_detected on_state_synced on_budget_breach`)
+	on_before_checks on_check_result on_after_checks on_drift_detected on_anomaly_detected on_state_synced on_budget_breach on_stale_data`)
 
 // Hook is a shell command to run on an event. The shell expands its ${VAR}, so that no value becomes code.
 type Hook struct {

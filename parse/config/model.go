@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"rocky/artifacts"
 	"rocky/artifacts/diag"
 )
 
@@ -22,6 +21,7 @@ type Model struct {
 	Skip      Skip              `toml:"skip"`
 
 	Intent         string                 `toml:"intent"`
+	Description    string                 `toml:"description"` // in Markdown
 	Sources        []Target               `toml:"sources"`
 	Columns        map[string]ColumnNotes `toml:"columns"`
 	Classification map[string]string      `toml:"classification"`
@@ -47,29 +47,19 @@ type ColumnNotes struct {
 	Description string `toml:"description"`
 }
 
-// Freshness is how old a model's rows may be. It is reported to orchestrators.
-type Freshness struct {
-	MaxLagSeconds      int    `toml:"max_lag_seconds"      json:"max_lag_seconds"`
-	ExpectedLagSeconds int    `toml:"expected_lag_seconds" json:"-"` // another spelling of the same
-	TimeColumn         string `toml:"time_column"          json:"time_column,omitempty"`
-	Severity           string `toml:"severity"             json:"severity,omitempty"`
-}
-
-// Code implements [artifacts.Value].
-func (f *Freshness) Code(c *artifacts.Codec) {
-	artifacts.Int(c, &f.MaxLagSeconds)
-	c.String(&f.TimeColumn)
-	c.String(&f.Severity)
-}
-
-func (f *Freshness) check(d Document) diag.List {
-	if f == nil {
-		return nil
+// Keys returns the sets of columns that it declares unique. A snapshot's is so among its open versions.
+func (m *Model) Keys() (keys [][]string) {
+	if m.Strategy.UniqueKey != nil {
+		keys = append(keys, m.Strategy.UniqueKey)
 	}
-	if f.MaxLagSeconds = max(f.MaxLagSeconds, f.ExpectedLagSeconds); f.MaxLagSeconds <= 0 {
-		return diag.List{d.problem([]string{"freshness"}, "freshness needs a max_lag_seconds above 0")}
+	for _, test := range m.Tests {
+		if test.Type == "unique" && test.Filter == "" {
+			keys = append(keys, []string{test.Column})
+		} else if test.Type == "composite" && test.Filter == "" {
+			keys = append(keys, test.Columns)
+		}
 	}
-	return d.oneOf(f.Severity, []string{"freshness", "severity"}, "error", "warning")
+	return keys
 }
 
 func parseModel(d Document, env Lookup) (*Model, diag.List) {

@@ -21,6 +21,7 @@ type Project struct {
 	Adapters    map[string]*Adapter    `toml:"adapter"`
 	Pipelines   map[string]*Pipeline   `toml:"pipeline"`
 	Sources     map[string]*Source     `toml:"source"`
+	Exposures   map[string]*Exposure   `toml:"exposure"`
 	Vars        map[string]any         `toml:"vars"`
 	Envs        map[string]Environment `toml:"env"`
 	State       State                  `toml:"state"`

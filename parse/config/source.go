@@ -15,10 +15,12 @@ const (
 )
 
 // Source is one [source.NAME]: files that a run loads into a table, which models read by that name.
+// With no path it describes a table that something else fills.
 type Source struct {
-	Path        string            `toml:"path"` // a glob
-	Mode        string            `toml:"mode"`
-	Schema      string            `toml:"schema"`
+	Path string `toml:"path"` // a glob
+	Mode string `toml:"mode"`
+	Target
+	Freshness   *Freshness        `toml:"freshness"`
 	ColumnTypes map[string]string `toml:"column_types"`
 	Description string            `toml:"description"`
 	Writing
@@ -36,8 +38,12 @@ type Writing struct {
 func (p *Project) checkSources() (problems diag.List) {
 	for name, source := range p.Sources {
 		key := func(part string) []string { return []string{"source", name, part} }
-		if source.Path == "" || !doublestar.ValidatePattern(source.Path) {
+		loads := source.Mode != "" || source.ColumnTypes != nil || source.Writing != Writing{}
+		if source.Path == "" && loads || !doublestar.ValidatePattern(source.Path) {
 			problems = append(problems, p.problem(key("path"), "the source %q needs a path: a file, or a valid glob", name))
+		}
+		if problems = append(problems, source.Freshness.check(p.document, "source", name)...); source.Path == "" && source.Freshness != nil && source.Freshness.TimeColumn == "" {
+			problems = append(problems, p.problem(key("freshness"), "the freshness of a source that has no files needs a time_column"))
 		}
 		if source.SkipLines < 0 {
 			problems = append(problems, p.problem(key("skip_lines"), "skip_lines cannot be negative"))

@@ -20,7 +20,9 @@ type BackfillRequest struct {
 	// FromLastRun takes the models that the last run failed on.
 	FromLastRun  bool
 	NoDownstream bool
-	Partitions   plan.Partitions
+	// FullRefresh discards the rows of the incremental models among them. Snapshots further down are then left out.
+	FullRefresh bool
+	Partitions  plan.Partitions
 }
 
 // Backfill is the document of `rocky backfill`.
@@ -75,7 +77,7 @@ func PlanBackfill(ctx context.Context, options Options, request BackfillRequest)
 			return nil, fmt.Errorf("no model failed in %s", last.ID)
 		}
 	}
-	run := &RunRequest{Partitions: request.Partitions}
+	run := &RunRequest{Partitions: request.Partitions, FullRefresh: request.FullRefresh}
 	for _, name := range result.Seeds {
 		if run.Select = append(run.Select, name); !request.NoDownstream {
 			run.Select = append(run.Select, name+"+")
@@ -101,6 +103,8 @@ func (b *Backfill) scope(p *planning, partitions plan.Partitions) {
 		for _, model := range layer {
 			switch m := p.build.Models[model]; {
 			case !p.selected[model] || m.IsEphemeral():
+			case m.Strategy == config.Snapshot && p.options.FullRefresh && !slices.Contains(b.Seeds, m.Name):
+				p.selected[model], b.Warnings = false, append(b.Warnings, m.Name+" is left out, as it would lose its history")
 			case m.Strategy == config.Append && !slices.Contains(b.Seeds, m.Name):
 				p.selected[model], b.Warnings = false, append(b.Warnings, m.Name+" is left out, as it would add its rows again")
 			case m.Options != nil && m.Options.IsPartitioned():

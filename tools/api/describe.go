@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -20,8 +21,10 @@ type Description struct {
 
 // ModelSchema is a model's columns.
 type ModelSchema struct {
-	Name    string         `json:"name"`
-	Columns []ColumnSchema `json:"columns"`
+	Name string `json:"name"`
+	// Description is Markdown. Where the config has none it is the intent.
+	Description string         `json:"description,omitempty"`
+	Columns     []ColumnSchema `json:"columns"`
 	// Open is set if the model may have other columns than these.
 	Open bool `json:"open,omitempty"`
 }
@@ -49,7 +52,8 @@ func Describe(ctx context.Context, options Options, selection Selection) (*Descr
 			for i, column := range schema.Columns {
 				columns[i] = ColumnSchema{column.Name, spell(build, column.Type), !column.NotNull}
 			}
-			result.Models = append(result.Models, ModelSchema{build.Models[model].Name, columns, schema.Open})
+			notes := build.Notes(model)
+			result.Models = append(result.Models, ModelSchema{build.Models[model].Name, cmp.Or(notes.Description, notes.Intent), columns, schema.Open})
 		}
 		slices.SortStableFunc(result.Models, func(a, b ModelSchema) int { return strings.Compare(a.Name, b.Name) })
 		return result, nil

@@ -36,6 +36,8 @@ type LineageResult struct {
 	*ModelLineage
 	*ColumnLineage
 	Conditions []Condition `json:"conditions"`
+	// Exposures are those that it reaches, through any number of models.
+	Exposures []string `json:"exposures,omitempty"`
 	Coverage
 }
 
@@ -92,6 +94,7 @@ func Lineage(ctx context.Context, options Options, request LineageRequest) (*Lin
 			result.ColumnLineage, trace = t.columnLineage(start, result.Direction)
 		}
 		result.Conditions, result.Coverage = t.conditions(trace.Conditions), t.coverage(trace.Gaps)
+		result.Exposures = exposuresBelow(build, t, start)
 		return result, nil
 	})
 }

@@ -104,7 +104,7 @@ func (p *planning) store(ctx context.Context, warehouse adapter.Warehouse, emitt
 	}
 	saved := &driver.SavedPlan{Kind: kind, Aside: kind != driver.PromotePlan && p.options.Route.WritesAside(), Again: request.Again}
 	if kind == driver.RunPlan || kind == driver.BackfillPlan {
-		saved.Sources = driver.SourceLoad{Names: p.build.SourcesFor(p.selected), Adopt: request.Adopt, OnlyMissing: saved.Aside}
+		saved.Around = p.build.Around(p.selected, p.options)
 	}
 	saved, err := p.build.Save(emitted, saved)
 	if err != nil {
@@ -178,7 +178,7 @@ func Apply(ctx context.Context, options Options, id string, execution Execution)
 	execution.Again = cmp.Or(execution.Again, saved.Again)
 	result := newRunResult(project, &RunRequest{Aside: Aside{Shadow: saved.Aside}}, started)
 	r := newRun(build, execution, result, guard)
-	r.sources = saved.Sources
+	r.around = saved.Around
 	result, err = r.perform(ctx, nil, started)
 	if err != nil {
 		return nil, err

@@ -1,17 +1,21 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"strings"
 	"time"
 
 	"rocky/artifacts/diag"
+	"rocky/emit"
 	"rocky/exec"
 	"rocky/exec/adapter"
 	"rocky/parse/dialect"
+	"rocky/parse/sql"
 	"rocky/plan"
 	"rocky/tools/driver"
 	"rocky/typecheck"
@@ -25,7 +29,13 @@ type PreviewRequest struct {
 	CTE string
 	// SQLFile holds a query to show instead, in which models can be named.
 	SQLFile string
-	Limit   int
+	// SQL is such a query itself. It needs no model.
+	SQL string
+	// Where keeps the rows that meet a condition.
+	Where string
+	// CountCTEs shows how many rows each of the model's CTEs has, in place of any of them.
+	CountCTEs bool
+	Limit     int
 	// Partitions fills @start_date and @end_date.
 	Partitions plan.Partitions
 }
@@ -49,6 +59,8 @@ type Preview struct {
 	Truncated   bool    `json:"truncated"`
 	ExecutedSQL string  `json:"executed_sql"`
 	DurationMS  int64   `json:"duration_ms"`
+
+	where string
 }
 
 // PreviewRows runs a model's query as it is now, and writes nothing. The model need not have been built, nor its parents.
@@ -62,17 +74,28 @@ func PreviewRows(ctx context.Context, options Options, request PreviewRequest) (
 	}
 	defer project.Close()
 	compile := fullCompile
-	if request.CTE != "" || request.SQLFile != "" {
+	if request.SQL != "" {
+		compile.Extra = &driver.Extra{File: diag.File{Path: "query.sql", Text: request.SQL}}
+	} else if request.CTE != "" || request.SQLFile != "" || request.CountCTEs {
 		if compile.Extra, err = withProject(ctx, project, graphOnly, request.snippet); err != nil {
 			return nil, err
 		}
 	}
 	return withProject(ctx, project, compile, func(build *driver.Build) (*Preview, error) {
-		model, err := build.Find(request.Model)
-		if err != nil {
-			return nil, err
+		model := int32(len(build.Models) - 1)
+		if request.SQL == "" {
+			if model, err = build.Find(request.Model); err != nil {
+				return nil, err
+			}
 		}
-		preview := &Preview{Envelope: envelope("preview-rows"), Model: build.Models[model].Name, CTE: request.CTE, AdapterKind: build.Adapter.Type, Limit: request.Limit}
+		filtered := emit.Where("SELECT 1", cmp.Or(request.Where, "1 = 1"))
+		if _, mistakes := sql.ParseQuery(filtered, sql.Options{Dialect: build.Project.Settings.Dialect}); mistakes != nil && mistakes[0].Code.Severity() == diag.Error {
+			return nil, fmt.Errorf("--where takes one condition: %s", mistakes[0].Message)
+		}
+		preview := &Preview{Envelope: envelope("preview-rows"), Model: build.Models[model].Name, CTE: request.CTE, AdapterKind: build.Adapter.Type, Limit: request.Limit, where: request.Where}
+		if request.SQL != "" {
+			preview.Envelope, preview.Model = envelope("query"), ""
+		}
 		strategy := build.Models[model].Options
 		partitioned := strategy != nil && strategy.IsPartitioned() && request.SQLFile == ""
 		if !partitioned && request.Partitions != (plan.Partitions{}) {
@@ -101,8 +124,11 @@ func (r PreviewRequest) snippet(build *driver.Build) (*driver.Extra, error) {
 	if m := build.Models[model]; m.Diagnostics.HasErrors() {
 		return nil, m.Diagnostics
 	}
-	extra.Within, extra.File.Path = build.Models[model].Name, build.Models[model].Path+" ("+r.CTE+")"
+	extra.Within, extra.File.Path = build.Models[model].Name, build.Models[model].Path+" ("+cmp.Or(r.CTE, "its CTEs")+")"
 	query, err := build.Body(model).SelectCTE(r.CTE, build.Project.Settings.Dialect)
+	if r.CountCTEs {
+		query, err = build.Body(model).CountCTEs(build.Project.Settings.Dialect), nil
+	}
 	if err == nil {
 		extra.File.Text, err = build.FillPlaceholders(model, query, r.planOptions())
 	}
@@ -143,7 +169,10 @@ func (p *Preview) fetch(ctx context.Context, build *driver.Build, model int32, o
 	defer func() { err = errors.Join(err, session.Close()) }()
 
 	started := time.Now()
-	p.ExecutedSQL = d.Sample(statement.SQL, min(p.Limit, math.MaxInt32)+1) // one more tells whether there are more
+	if p.ExecutedSQL = statement.SQL; p.where != "" {
+		p.ExecutedSQL = emit.Where(statement.SQL, p.where)
+	}
+	p.ExecutedSQL = d.Sample(p.ExecutedSQL, min(p.Limit, math.MaxInt32)+1) // one more tells whether there are more
 	var rows *adapter.Rows
 	query := func() (err error) {
 		rows, err = session.Query(ctx, p.ExecutedSQL)

@@ -87,7 +87,7 @@ func Run(ctx context.Context, options Options, request RunRequest) (*RunResult, 
 			return (&planning{build, selected, options}).emit(ctx, warehouse)
 		}
 		r := newRun(build, request.Execution, result, planned)
-		r.sources = driver.SourceLoad{Names: build.SourcesFor(selected), Adopt: request.Adopt, OnlyMissing: options.Route.WritesAside()}
+		r.around = build.Around(selected, options)
 		return r.perform(ctx, relevant(build, selected), started)
 	})
 }

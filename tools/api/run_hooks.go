@@ -88,5 +88,8 @@ func (a *announcer) end(ctx context.Context, result *RunResult, err error, took 
 		event.Name, event.Error = "pipeline_error", err.Error()
 	}
 	a.fire(context.WithoutCancel(ctx), event)
-	return append(a.runner.Wait(), a.aborted...)
+	return a.failures()
 }
+
+// failures lets the webhooks that are under way end first.
+func (a *announcer) failures() diag.List { return append(a.runner.Wait(), a.aborted...) }

@@ -16,19 +16,17 @@ import (
 	"rocky/tools/driver"
 )
 
-const defaultParallel = 4
-
 // planner gives a run its work, once the run holds the warehouse.
 type planner func(ctx context.Context, warehouse adapter.Warehouse) (*driver.Emitted, error)
 
 // run carries out one plan, whichever command made it.
 type run struct {
 	Execution
-	build   *driver.Build
-	plan    planner
-	hooks   *announcer
-	result  *RunResult
-	sources driver.SourceLoad
+	build  *driver.Build
+	plan   planner
+	hooks  *announcer
+	result *RunResult
+	around driver.Around
 
 	emitted *driver.Emitted
 	// kept says, by step, which earlier run has done its work.
@@ -54,6 +52,7 @@ func (r *run) perform(ctx context.Context, found diag.List, started time.Time) (
 	if refusals, refused := errors.AsType[diag.List](err); refused {
 		found, err = append(slices.Clip(found), refusals...), nil
 	}
+	r.hooks.stale(ctx, r.result.Freshness)
 	r.result.refuse(found)
 	r.result.Interrupted = ctx.Err() != nil && r.result.stopped > 0
 	for _, failure := range r.hooks.end(ctx, r.result, err, time.Since(started)) {
@@ -74,7 +73,7 @@ func (r *run) execute(ctx context.Context) error {
 				return err
 			}
 		}
-		loaded, err := r.build.LoadSources(ctx, warehouse, r.sources)
+		loaded, err := r.build.LoadSources(ctx, warehouse, r.around.Sources)
 		if r.result.addLoaded(loaded, plan.SourceStrategy, r.Done); err != nil || len(r.result.Errors) > 0 {
 			return err
 		}
@@ -92,8 +91,20 @@ func (r *run) execute(ctx context.Context) error {
 		if r.report(ctx, outcomes); err != nil {
 			r.result.fail(diag.New(diag.BuildFailed, diag.Location{}, "%v", err), "query-rejected")
 		}
-		return nil
+		return r.checkAges(ctx, warehouse)
 	})
+}
+
+func (r *run) checkAges(ctx context.Context, warehouse adapter.Warehouse) (err error) {
+	if ctx.Err() != nil {
+		return nil
+	}
+	var found diag.List
+	r.result.Freshness, found, err = measureAges(ctx, r.build.Project, warehouse, r.around.Perishables)
+	for _, finding := range found {
+		r.result.fail(finding, "unknown")
+	}
+	return err
 }
 
 // start makes the job ready, and tells the history and the caller of it.
@@ -153,7 +164,7 @@ func (r *run) configure(job *exec.Job) {
 		}
 		job.FailFast, job.AbortPercent = job.FailFast || settings.FailFast, cmp.Or(job.AbortPercent, settings.AbortPercent)
 	}
-	job.Parallel = cmp.Or(job.Parallel, defaultParallel)
+	job.Parallel = cmp.Or(job.Parallel, driver.DefaultParallel)
 	r.result.Execution.Concurrency = job.Parallel
 }
 

@@ -14,20 +14,7 @@ import (
 	"rocky/exec/state"
 	"rocky/parse/config"
 	"rocky/plan"
-	"rocky/tools/driver"
 )
-
-// stepFindings returns what a step's checks found, or else the warehouse's refusal of it.
-func stepFindings(build *driver.Build, emitted *driver.Emitted, i int, outcome *exec.Outcome) diag.List {
-	found := slices.Clone(outcome.Findings)
-	if outcome.Status == exec.Failed && !found.HasErrors() {
-		found = append(found, build.Blame(&emitted.Scripts[i].Build, 0, outcome.Err))
-	}
-	for n := range found {
-		found[n].Model = emitted.Plan.Steps[i].Query.Main.Model
-	}
-	return found
-}
 
 func (r *run) assetKey(step *plan.Step) []string {
 	if origin, generated := r.build.Expanded().Origins[step.Query.Main.Model]; generated {
@@ -41,7 +28,7 @@ func (r *run) describe(i int, outcome *exec.Outcome) ModelOutcome {
 	step := &r.emitted.Plan.Steps[i]
 	name := step.Query.Main.Model
 	if outcome.Status == exec.Failed {
-		errs := stepFindings(r.build, r.emitted, i, outcome).Errors()
+		errs := r.build.StepFindings(r.emitted, i, outcome).Errors()
 		failed := &TableError{Model: name, AssetKey: r.assetKey(step), Error: errs.Error(), Kind: "query-rejected", Source: errs[0], Target: step.Target.String()}
 		if refused, ok := errors.AsType[*adapter.StatementError](outcome.Err); ok && refused.Transient {
 			failed.Kind = "transient"
@@ -79,7 +66,7 @@ func (r *run) entry(i int, outcome *exec.Outcome) state.Model {
 		entry.OffsetMS = outcome.Started.Sub(r.record.Started).Milliseconds()
 	}
 	if outcome.Status == exec.Failed {
-		entry.Error = stepFindings(r.build, r.emitted, i, outcome).Errors().Error()
+		entry.Error = r.build.StepFindings(r.emitted, i, outcome).Errors().Error()
 	}
 	for _, verdict := range outcome.Verdicts {
 		if verdict.Test != nil && verdict.Test.Type == config.RowCountCheck && outcome.Status == exec.Built {
@@ -108,7 +95,7 @@ func (r *run) report(ctx context.Context, outcomes []exec.Outcome) {
 	for i := range outcomes {
 		step, outcome := &planned.Steps[i], &outcomes[i]
 		name := step.Query.Main.Model
-		result.found = append(result.found, stepFindings(r.build, r.emitted, i, outcome)...)
+		result.found = append(result.found, r.build.StepFindings(r.emitted, i, outcome)...)
 		result.summarisePartitions(step, outcome.Status)
 		checks.report(ctx, i, outcome)
 		switch ended := r.describe(i, outcome); {

@@ -65,6 +65,7 @@ type RunResult struct {
 	} `json:"permissions"`
 
 	CheckResults []TableChecks       `json:"check_results"`
+	Freshness    []Age               `json:"freshness,omitempty"`
 	Anomalies    []Anomaly           `json:"anomalies,omitempty"`
 	Quarantine   []Quarantined       `json:"quarantine,omitempty"`
 	Excluded     []pipeline.Excluded `json:"excluded_tables,omitempty"`

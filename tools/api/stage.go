@@ -177,6 +177,6 @@ func StageExec(ctx context.Context, options Options, request StageRequest) (*Run
 		return build.Confirm(ctx, state)
 	}
 	r := newRun(build, request.Run.Execution, newRunResult(project, &request.Run, started), confirm)
-	r.sources = driver.SourceLoad{Names: build.SourcesFor(in.Planned.Selected), Adopt: in.Planned.Options.Adopt}
+	r.around = build.Around(in.Planned.Selected, in.Planned.Options)
 	return r.perform(ctx, nil, started)
 }

@@ -118,7 +118,7 @@ func (t *testRun) buildModels(ctx context.Context, needed plan.Selection) error 
 	if err != nil {
 		return err
 	}
-	emitted.Parallel = defaultParallel
+	emitted.Parallel = driver.DefaultParallel
 	outcomes, err := t.build.Exec(ctx, t.sandbox, &emitted.Job)
 	for i := range outcomes {
 		name := emitted.Plan.Steps[i].Query.Main.Model
@@ -126,7 +126,7 @@ func (t *testRun) buildModels(ctx context.Context, needed plan.Selection) error 
 		result := TestCase{Kind: "model", Model: name, Name: name, Status: TestPassed, File: t.build.Models[model].Path}
 		switch outcomes[i].Status {
 		case exec.Failed:
-			result.Status, result.Detail = TestFailed, stepFindings(t.build, emitted, i, &outcomes[i]).Errors().Error()
+			result.Status, result.Detail = TestFailed, t.build.StepFindings(emitted, i, &outcomes[i]).Errors().Error()
 		case exec.Skipped:
 			result.Status, result.Detail = TestSkipped, "a model before it failed"
 		}

@@ -62,13 +62,21 @@ func ShowState(ctx context.Context, options Options) (*WarehouseState, error) {
 						return err
 					}
 					for _, row := range latest.Values {
-						result.Watermarks = append(result.Watermarks, Watermark{m.Target.String(), adapter.Text(row[0]), lastBuilt(runs, m.Target.String())})
+						result.addWatermark(m.Target.String(), adapter.Text(row[0]), runs)
 					}
 				}
 			}
 			return nil
 		})
 	})
+}
+
+func (s *WarehouseState) addWatermark(table, value string, runs []state.Run) {
+	watermark := Watermark{Table: table, Value: value}
+	if built := lastBuilt(runs, table); !built.IsZero() {
+		watermark.UpdatedAt = built.Format(time.RFC3339)
+	}
+	s.Watermarks = append(s.Watermarks, watermark)
 }
 
 func (s *WarehouseState) addPartitions(table plan.Existing) {
@@ -83,11 +91,11 @@ func (s *WarehouseState) addPartitions(table plan.Existing) {
 }
 
 // lastBuilt takes the runs newest first.
-func lastBuilt(runs []state.Run, target string) string {
+func lastBuilt(runs []state.Run, target string) time.Time {
 	for _, run := range runs {
 		if slices.ContainsFunc(run.Models, func(m state.Model) bool { return m.Target == target && m.Status == exec.Built.String() }) {
-			return run.Finished.Format(time.RFC3339)
+			return run.Finished
 		}
 	}
-	return ""
+	return time.Time{}
 }

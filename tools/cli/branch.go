@@ -52,7 +52,7 @@ func (a *app) branchCommand() *cobra.Command {
 			}
 			return a.show(cmd, result, func() { a.printf("Deleted %s. `rocky orphans --drop` plans to drop its tables.\n", result.Name) })
 		},
-	}, a.promoteCommand("promote NAME", "Put its tables in place of the models' own", true))
+	}, a.compareCommand(true), a.promoteCommand("promote NAME", "Put its tables in place of the models' own", true))
 	return cmd
 }
 

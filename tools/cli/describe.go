@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -42,7 +43,9 @@ func (a *app) schemaFlags(cmd *cobra.Command) {
 }
 
 func (a *app) printSchema(model api.ModelSchema) {
-	a.heading(model.Name)
+	if a.heading(model.Name); model.Description != "" {
+		a.printf("%s\n\n", printable(strings.TrimSpace(model.Description)))
+	}
 	var rows [][]string
 	for _, column := range model.Columns {
 		nullable := "no"

@@ -57,7 +57,9 @@ func (a *app) printLineage(result *api.LineageResult) {
 		a.printf("Read by: %s\n", printable(orDash(result.Downstream...)))
 		a.printColumns(result.Columns)
 	}
-	a.printEdges(result.ValueEdges(), result.Conditions, result.Coverage)
+	if a.printEdges(result.ValueEdges(), result.Conditions, result.Coverage); result.Exposures != nil {
+		a.printf("\nExposures: %s\n", printable(orDash(result.Exposures...)))
+	}
 }
 
 func (a *app) printNote(label, text string, from *api.QualifiedColumn) {

@@ -16,6 +16,7 @@ func (a *app) listCommand() *cobra.Command {
 		a.listNeighboursCommand("consumers", "List the models that read a model or a source", a.listConsumers),
 		listConfigCommand(a, "pipelines", "List the pipelines", api.ListPipelines, a.printPipelines),
 		listConfigCommand(a, "adapters", "List the adapters", api.ListAdapters, a.printAdapters),
+		listConfigCommand(a, "exposures", "List the dashboards and other readers of the models", api.ListExposures, a.printExposures),
 		listConfigCommand(a, "sources", "List the sources of the replication pipelines", api.ListSources, a.printSources),
 	)
 	return cmd
@@ -125,4 +126,12 @@ func (a *app) printSources(list *api.SourceList) {
 		rows = append(rows, []string{s.Pipeline, s.Adapter, orDash(s.Catalog), orDash(s.SchemaPrefix), orDash(s.DiscoveryAdapter), orDash(s.Components...)})
 	}
 	a.table([]string{"PIPELINE", "ADAPTER", "CATALOG", "PREFIX", "DISCOVERY", "COMPONENTS"}, rows)
+}
+
+func (a *app) printExposures(list *api.ExposureList) {
+	var rows [][]string
+	for _, e := range list.Exposures {
+		rows = append(rows, []string{e.Name, orDash(e.Type), orDash(e.Owner), orDash(e.DependsOn...), orDash(e.URL)})
+	}
+	a.table([]string{"NAME", "TYPE", "OWNER", "DEPENDS ON", "URL"}, rows)
 }

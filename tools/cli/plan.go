@@ -87,6 +87,7 @@ func (a *app) backfillCommand() *cobra.Command {
 	cmd.Flags().StringArrayVar(&request.Models, "model", nil, "the `name` of a model to build again; repeatable")
 	cmd.Flags().BoolVar(&request.FromLastRun, "from-last-run", false, "take the models that the last run failed on")
 	cmd.Flags().BoolVar(&request.NoDownstream, "no-downstream", false, "leave out the models that read them")
+	cmd.Flags().BoolVar(&request.FullRefresh, "full-refresh", false, "discard the rows that incremental models have gathered")
 	partitionFlags(cmd, &request.Partitions)
 	a.projectFlags(cmd)
 	return cmd

@@ -24,14 +24,7 @@ func (a *app) previewCommand() *cobra.Command {
 				return errors.New("name one model: rocky preview rows --model NAME")
 			}
 			request.Model = cmp.Or(append(args, request.Model)...)
-			if err := a.enterProject(); err != nil {
-				return err
-			}
-			result, err := api.PreviewRows(cmd.Context(), a.options, request)
-			if err != nil {
-				return err
-			}
-			return a.show(cmd, result, func() { a.printRows(result) })
+			return a.preview(cmd, request)
 		},
 	}
 	flags := rows.Flags()
@@ -40,7 +33,10 @@ func (a *app) previewCommand() *cobra.Command {
 	flags.StringVar(&request.SQLFile, "sql-file", "", "show the query in this `file` instead")
 	flags.IntVar(&request.Limit, "limit", 100, "show at most `n` rows")
 	flags.Bool("allow-warehouse", false, "allow a query that may cost money; DuckDB does not need it")
-	rows.MarkFlagsMutuallyExclusive("cte", "sql-file")
+	flags.StringVar(&request.Where, "where", "", "show only the rows that meet a `condition`")
+	flags.BoolVar(&request.CountCTEs, "count-ctes", false, "show how many rows each of its CTEs has")
+	rows.MarkFlagsMutuallyExclusive("cte", "sql-file", "count-ctes")
+	rows.MarkFlagsMutuallyExclusive("where", "count-ctes")
 	must(rows.RegisterFlagCompletionFunc("model", a.completeModels))
 	a.projectFlags(rows)
 	partitionFlags(rows, &request.Partitions)
@@ -57,6 +53,32 @@ func (a *app) previewCommand() *cobra.Command {
 	}
 	cmd.AddCommand(rows)
 	return cmd
+}
+
+func (a *app) queryCommand() *cobra.Command {
+	var request api.PreviewRequest
+	cmd := &cobra.Command{
+		Use: "query SQL", Short: "Run one query that names models, and write nothing", GroupID: everyday, Args: cobra.ExactArgs(1),
+		Example: "  rocky query 'SELECT month, SUM(revenue) FROM revenue GROUP BY 1' --env prod",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			request.SQL = cmp.Or(args[0], ";")
+			return a.preview(cmd, request)
+		},
+	}
+	cmd.Flags().IntVar(&request.Limit, "limit", 1000, "show at most `n` rows")
+	a.projectFlags(cmd)
+	return cmd
+}
+
+func (a *app) preview(cmd *cobra.Command, request api.PreviewRequest) error {
+	if err := a.enterProject(); err != nil {
+		return err
+	}
+	result, err := api.PreviewRows(cmd.Context(), a.options, request)
+	if err != nil {
+		return err
+	}
+	return a.show(cmd, result, func() { a.printRows(result) })
 }
 
 // printCells aligns the columns of numbers to the right.

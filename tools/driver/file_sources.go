@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"rocky/artifacts/diag"
 	"rocky/exec/adapter"
 	"rocky/parse/config"
-	"rocky/parse/ident"
 	"rocky/plan"
 	"rocky/resolve"
 )
@@ -19,9 +17,12 @@ import (
 func (p *Project) fileSources() (sources []seedFile) {
 	for _, name := range slices.Sorted(maps.Keys(p.Config.Sources)) {
 		source := p.Config.Sources[name]
+		if source.Path == "" {
+			continue
+		}
 		sources = append(sources, seedFile{
 			Seed: &config.Seed{Name: name, ColumnTypes: source.ColumnTypes}, path: source.Path, strategy: plan.SourceStrategy, mode: source.Mode, writing: source.Writing,
-			target: ident.Table{Catalog: p.Settings.Catalog, Schema: p.storedName(cmp.Or(source.Schema, p.Settings.Schema)), Name: p.storedName(name)},
+			target: p.sourceTable(name, source),
 			reload: `restore it, give the new rows a file of their own, or set mode = "replace"`,
 			place:  func(key ...string) diag.Location { return p.Config.Locate(append([]string{"source", name}, key...)...) },
 		})
@@ -53,17 +54,9 @@ func (b *Build) asLoaded(known sources, seeded *resolve.Catalog) (func() *resolv
 
 // SourcesFor names the file sources that a run of some models loads: those that they read, or all if no model is left out.
 func (b *Build) SourcesFor(selected plan.Selection) (names []string) {
-	fold, read := b.Project.Settings.Dialect.Case, map[ident.Table]bool{}
-	if len(b.Config.Sources) == 0 {
-		return nil
-	}
-	for model := range b.WithInlined(selected).All() {
-		for source := range b.Graph.SourcesOf(model) {
-			read[fold.TableKey(source.Relation.Name)] = true
-		}
-	}
+	isRead := b.readBy(selected)
 	for _, s := range b.fileSources() {
-		if read[fold.TableKey(s.target)] || !slices.Contains(selected, false) {
+		if isRead(s.target) {
 			names = append(names, s.Name)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"rocky/artifacts"
@@ -16,6 +17,9 @@ import (
 	"rocky/resolve"
 	"rocky/typecheck"
 )
+
+// DefaultParallel is how many models are built at once where nothing says otherwise.
+const DefaultParallel = 4
 
 // Emitted is a plan with its SQL.
 type Emitted struct {
@@ -202,6 +206,18 @@ func (b *Build) Exec(ctx context.Context, warehouse adapter.Warehouse, job *exec
 		}
 	}
 	return outcomes, err
+}
+
+// StepFindings returns what a step's checks found, or else the warehouse's refusal of it.
+func (b *Build) StepFindings(emitted *Emitted, i int, outcome *exec.Outcome) diag.List {
+	found := slices.Clone(outcome.Findings)
+	if outcome.Status == exec.Failed && !found.HasErrors() {
+		found = append(found, b.Blame(&emitted.Scripts[i].Build, 0, outcome.Err))
+	}
+	for n := range found {
+		found[n].Model = emitted.Plan.Steps[i].Query.Main.Model
+	}
+	return found
 }
 
 // Blame turns a warehouse's refusal of a statement into a diagnostic in the file that it comes from.

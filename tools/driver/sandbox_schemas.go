@@ -25,13 +25,17 @@ const (
 	abandonedAfter = 24 * time.Hour
 )
 
+func newScratchPrefix() string {
+	return scratchPrefix + strconv.FormatInt(time.Now().Unix(), 36) + "_" + strconv.FormatInt(rand.Int64N(36*36*36), 36) + "_"
+}
+
 // openSchemas moves the project's models into schemas of their own, and loads the seeds there too. Every other source is read where it is.
 func (b *Build) openSchemas(ctx context.Context) (*Sandbox, error) {
 	warehouse, err := b.Connect(ctx, Beside)
 	if err != nil {
 		return nil, err
 	}
-	prefix := scratchPrefix + strconv.FormatInt(time.Now().Unix(), 36) + "_" + strconv.FormatInt(rand.Int64N(36*36*36), 36) + "_"
+	prefix := newScratchPrefix()
 	sandbox, p := &Sandbox{Warehouse: warehouse}, b.Project
 	sandbox.clear = func() error { return p.dropScratch(context.WithoutCancel(ctx), warehouse, prefix) }
 	p.Settings.Placement = config.Placement{Schema: prefix + "{schema}"}

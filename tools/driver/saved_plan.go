@@ -40,8 +40,7 @@ type SavedPlan struct {
 	// Aside is set if it writes no model's own table.
 	Aside bool
 	Again
-	// Sources are loaded first, from the files that are there then.
-	Sources   SourceLoad
+	Around
 	Schemas   []ident.Table
 	Setup     []string
 	Hooks     config.Statements
@@ -52,6 +51,23 @@ type SavedPlan struct {
 	Texts []SavedText
 
 	id artifacts.Digest
+}
+
+// Around is what a run does before its steps and after them.
+type Around struct {
+	// Sources are loaded first, from the files that are there then.
+	Sources SourceLoad
+	// Perishables are held to their ages at the end.
+	Perishables []Perishable
+}
+
+// Around returns that of a run of some models. One that writes aside loads only what is missing, and checks no age.
+func (b *Build) Around(selected plan.Selection, options plan.Options) Around {
+	around := Around{Sources: SourceLoad{Names: b.SourcesFor(selected), Adopt: options.Adopt, OnlyMissing: options.Route.WritesAside()}}
+	if !options.Route.WritesAside() && !options.SkipTests {
+		around.Perishables = b.Perishables(selected)
+	}
+	return around
 }
 
 // PlanKind says which command made a plan.
@@ -96,7 +112,7 @@ type SavedText struct {
 // ID names the plan.
 func (s *SavedPlan) ID() string { return s.id.String() }
 
-// Save stores an emitted plan. Of saved, the caller gives Kind, Aside, Again and Sources.
+// Save stores an emitted plan. Of saved, the caller gives Kind, Aside, Again and Around.
 func (b *Build) Save(emitted *Emitted, saved *SavedPlan) (*SavedPlan, error) {
 	saved.Format, saved.Warehouse, saved.Environment, saved.Pipeline = PlanFormat, b.Destination(), b.Options.Environment, b.Options.Pipeline
 	saved.Schemas, saved.Setup, saved.Hooks, saved.Unchanged, saved.Expanded = emitted.Plan.Schemas, emitted.Setup, emitted.Plan.Hooks, emitted.Plan.Unchanged, b.Expanded()

@@ -49,7 +49,9 @@ func (b *Build) dataPatterns() []string {
 		}
 	}
 	for _, source := range b.Config.Sources {
-		patterns = append(patterns, source.Path)
+		if source.Path != "" {
+			patterns = append(patterns, source.Path)
+		}
 	}
 	slices.Sort(patterns)
 	return slices.Compact(patterns)

@@ -7,6 +7,7 @@ import (
 
 	"rocky/artifacts/diag"
 	"rocky/parse/dialect"
+	"rocky/plan"
 	"rocky/resolve"
 	"rocky/tools/workspace"
 )
@@ -21,10 +22,10 @@ func (b *Build) link(ctx context.Context) {
 	hasSeeds := script || b.seeds != nil || b.seeded != nil
 	engine := b.isolate()
 	defer engine.close()
-	if in.Catalog != nil && len(b.Config.Sources) > 0 && b.thawed == nil && b.seeded == nil {
+	if in.Catalog != nil && b.seeded == nil && slices.ContainsFunc(b.seeds, func(s seedFile) bool { return s.strategy == plan.SourceStrategy }) {
 		b.seeded = b.observeSeeds(ctx, engine, script)
 	}
-	if in.Catalog != nil && len(b.Config.Sources) > 0 && b.seeded != nil && len(b.seeded.Relations) >= len(b.seeds) {
+	if in.Catalog != nil && b.fileSources() != nil && b.seeded != nil && len(b.seeded.Relations) >= len(b.seeds) {
 		in.Catalog, in.CatalogDigest = b.asLoaded(b.sources, b.seeded)
 	}
 	if !hasSeeds || in.Catalog != nil {
@@ -39,6 +40,7 @@ func (b *Build) link(ctx context.Context) {
 	}
 	if b.through > Resolve {
 		b.describeScans(ctx, engine)
+		b.checkExposures()
 	}
 }
 

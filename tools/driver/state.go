@@ -23,18 +23,26 @@ func (b *Build) States(ref string) (states []change.State, err error) {
 	if b.through < Typecheck {
 		return b.statesOfChecked(ref)
 	}
+	err = b.WithStates(ref, func(_ *Build, _ string, found []change.State) error {
+		states = found
+		return nil
+	})
+	return states, err
+}
+
+// WithStates is [Project.WithBase] with the result of [Build.States].
+func (b *Build) WithStates(ref string, use func(base *Build, commit string, states []change.State) error) error {
 	if ref == "" {
 		ref = b.MainBranch(b.ctx)
 	}
-	err = b.WithBase(b.ctx, ref, func(base *Build, _ string) error {
+	return b.WithBase(b.ctx, ref, func(base *Build, commit string) error {
 		// Git knows nothing of a file that it ignores, or that lies elsewhere, so that is no change.
 		unignored, err := b.Unignored(b.ctx)
-		if err == nil {
-			states = change.States(base.side(filepath.IsLocal), b.side(func(file string) bool { return unignored[file] }))
+		if err != nil {
+			return err
 		}
-		return err
+		return use(base, commit, change.States(base.side(filepath.IsLocal), b.side(func(file string) bool { return unignored[file] })))
 	}, b.dataPatterns()...)
-	return states, err
 }
 
 // statesOfChecked compiles further on behalf of a build that has no columns.
