@@ -3,6 +3,7 @@ package driver
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -181,7 +182,11 @@ func (p *Project) sourceStamps() []workspace.File {
 	return p.Glob([]string{p.observationPath(p.catalogSubject())})
 }
 
+// scanStamps returns those of the data files that sources and models name.
 func (b *Build) scanStamps() (files []workspace.File) {
+	for _, name := range slices.Sorted(maps.Keys(b.Config.Sources)) {
+		files = append(files, b.Glob([]string{b.Config.Sources[name].Path})...)
+	}
 	for i := range b.Graph.Sources {
 		if scan := b.Graph.Sources[i].Scan; scan != nil {
 			files = append(files, b.Glob(scan.Patterns)...)

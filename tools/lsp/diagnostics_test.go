@@ -103,6 +103,17 @@ func TestTheWarehouseIsFollowedAndNeverHeld(t *testing.T) {
 	e.expect("models/a.sql")
 }
 
+func TestTheFilesOfASourceAreFollowed(t *testing.T) {
+	e := start(t, "-- rocky.toml --\n[source.payments]\npath = \"drop/*.csv\"\ndescription = \"From the bank.\"\n-- drop/1.csv --\nid\n1\n-- models/a.sql --\nselect n from payments\n")
+	at := e.find("models/a.sql", "pay|ments")
+	e.expect("models/a.sql", "E001 n")
+	e.write("drop/1.csv", "id,n\n1,2\n")
+	e.expect("models/a.sql")
+	if got := e.places(ask[[]location](e, "definition", at)) + e.hover(at); !strings.HasPrefix(got, "rocky.toml:1:payments") || !strings.Contains(got, "From the bank.") {
+		t.Errorf("its definition and hover are %q", got)
+	}
+}
+
 func TestABrokenConfig(t *testing.T) {
 	e := start(t, strings.Replace(chain, "-- rocky.toml --\n", "-- rocky.toml --\noops = 1\n", 1))
 	e.expect("rocky.toml", "E103 oops")

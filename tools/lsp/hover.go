@@ -141,7 +141,8 @@ func (r *request) aboutRelation(s navigate.Subject) []string {
 			heading += ", built as " + code(m.Target.String())
 		}
 	case s.IsGlobal:
-		heading = "Source " + code(r.build.Graph.Sources[s.Global.Index].Written)
+		source := &r.build.Graph.Sources[s.Global.Index]
+		heading, intent = "Source "+code(source.Written), cmp.Or(r.build.Config.Sources[source.Relation.Name.Name], new(config.Source)).Description
 	default:
 		heading = "Source " + code(s.Doc.Model.Reads[s.Read].String())
 	}

@@ -2,6 +2,7 @@ package navigate
 
 import (
 	"rocky/artifacts/diag"
+	"rocky/parse/config"
 	"rocky/parse/dialect"
 	"rocky/tools/driver"
 	"rocky/tools/workspace"
@@ -62,6 +63,10 @@ func globalDefinition(b *driver.Build, c lineage.Column) []Place {
 // seedDefinition finds a source in the project's file that describes it. One in the warehouse has no such place.
 func seedDefinition(b *driver.Build, c lineage.Column) []Place {
 	relation := &b.Graph.Sources[c.Index].Relation
+	if b.Config.Sources[relation.Name.Name] != nil {
+		file, _ := b.Read(b.ConfigPath()) // the project was opened from it
+		return []Place{{file, config.Whole(file).Locate("source", relation.Name.Name).Span, true}}
+	}
 	if relation.Seed == "" {
 		return nil
 	}
