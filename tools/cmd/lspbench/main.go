@@ -11,7 +11,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
-	"runtime"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -70,7 +70,7 @@ func (b bench) measure(ctx context.Context, dir string) (err error) {
 	if err != nil {
 		return err
 	}
-	runtime.GC() // or collecting that compile would compete with the first start
+	debug.FreeOSMemory() // or collecting that compile would compete with the first start
 	var ready times
 	for range b.starts {
 		begun := time.Now()
