@@ -6,6 +6,7 @@
 package lint
 
 import (
+	"fmt"
 	"slices"
 
 	"rocky/artifacts"
@@ -29,6 +30,7 @@ type Inputs struct {
 	Strategy    *config.Strategy
 	Notes       *parse.Notes
 	NotesDigest artifacts.Digest
+	Keyed       []Keyed
 	// Consumers is needed only if [NeedsConsumers] says so.
 	Consumers []Consumer
 }
@@ -54,6 +56,10 @@ func (in *Inputs) Hash(h *artifacts.Hasher) {
 	if in.Strategy != nil || len(in.Notes.Columns) > 0 || len(in.Notes.Tests) > 0 { // else no rule reads the config
 		h.Digest("notes", in.NotesDigest)
 	}
+	for _, parent := range in.Keyed {
+		h.Int(parent.Name, int(parent.Read))
+		h.String("keys", fmt.Sprintf("%q", parent.Keys))
+	}
 	for _, consumer := range in.Consumers {
 		h.Digest(consumer.Name, consumer.UsesDigest)
 		for _, read := range consumer.Reads {
@@ -65,7 +71,7 @@ func (in *Inputs) Hash(h *artifacts.Hasher) {
 // rule is one lint. It returns at once if it has nothing to look at, since it is called for every model.
 type rule func(*Inputs) diag.List
 
-var rules = []rule{notPortable, starConsumed, mergeKey, timeColumn, timeWindow, firstPartition, watermark, strayPlaceholder, columnNotes}
+var rules = []rule{notPortable, starConsumed, partialKey, mergeKey, timeColumn, timeWindow, firstPartition, watermark, strayPlaceholder, columnNotes}
 
 // Run applies every rule, then the model's pragmas and the project's levels.
 func Run(in *Inputs) (found diag.List) {

@@ -18,6 +18,7 @@ import (
 type example struct {
 	name, file, text, sidecar string
 	settings                  lint.Settings
+	keyed                     []lint.Keyed
 	// want has "CODE text" for each finding, with the text that it marks.
 	want string
 }
@@ -41,7 +42,7 @@ func (e example) check(t *testing.T) {
 	}
 	e.settings.Dialect = dialect.DuckDB
 	checked := typecheck.Check(&typecheck.Inputs{Dialect: dialect.DuckDB, Body: body, Reads: reads})
-	found := lint.Run(&lint.Inputs{Settings: &e.settings, Body: body, Model: checked, Strategy: model.Options, Notes: notes})
+	found := lint.Run(&lint.Inputs{Settings: &e.settings, Body: body, Model: checked, Strategy: model.Options, Notes: notes, Keyed: e.keyed})
 	found.Sort()
 	var got []string
 	for _, d := range found {
@@ -110,4 +111,25 @@ func TestConfigAgainstQuery(t *testing.T) {
 	} {
 		e.check(t)
 	}
+}
+
+func TestPartialKey(t *testing.T) {
+	keyed := []lint.Keyed{{Read: 1, Name: "prices", Keys: [][]string{{"plan", "currency"}, {"id"}}}}
+	for join, want := range map[string]string{
+		"JOIN prices p ON p.plan = s.plan":                             "P003 prices",
+		"LEFT JOIN prices USING (PLAN)":                                "P003 prices",
+		"JOIN prices p ON p.plan = s.plan AND s.currency = 'EUR'":      "P003 prices",
+		"JOIN prices p ON p.plan = s.plan AND p.currency = s.currency": "",
+		"JOIN prices p ON p.plan = s.plan WHERE p.currency = 'EUR'":    "",
+		"JOIN prices p ON p.plan = s.plan AND p.id = s.price_id":       "",
+		"JOIN prices p ON p.region = s.region":                         "",
+		"SEMI JOIN prices p ON p.plan = s.plan":                        "",
+		"JOIN (SELECT DISTINCT plan FROM prices) p ON p.plan = s.plan": "",
+		"JOIN prices p ON p.plan = s.plan -- rocky-allow: P003":        "",
+	} {
+		example{name: join, text: "SELECT 1 AS n FROM s " + join, keyed: keyed, want: want}.check(t)
+	}
+	const through = "WITH a AS (SELECT * FROM s), p AS (SELECT * FROM prices%s) SELECT 1 AS n FROM a JOIN p USING (plan)"
+	example{name: "a copy", text: fmt.Sprintf(through, ""), keyed: keyed, want: "P003 p"}.check(t)
+	example{name: "a filter", text: fmt.Sprintf(through, " WHERE currency = 'EUR'"), keyed: keyed}.check(t)
 }

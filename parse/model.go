@@ -28,7 +28,7 @@ type Model struct {
 	Body, Notes     artifacts.Digest
 }
 
-// Interface is the part of a model that shapes the graph. It holds no span, so most edits leave it alone.
+// Interface is the part of a model that shapes the graph, or what may be done with it. It holds no span, so most edits leave it alone.
 type Interface struct {
 	Name     string
 	Path     string
@@ -39,6 +39,8 @@ type Interface struct {
 	Reads      []ident.Path // each relation that it names, once
 	Scans      []Scan       // those of the reads that may be of local files
 	DependsOn  []string
+	// Keys are the sets of columns that its config declares unique.
+	Keys [][]string
 }
 
 // SkipRule is what a model's config tells --skip-unchanged.
@@ -84,6 +86,7 @@ func (m *Interface) Code(c *artifacts.Codec) {
 	artifacts.Slice(c, &m.Reads, (*ident.Path).Code)
 	artifacts.Slice(c, &m.Scans, (*Scan).Code)
 	c.Strings(&m.DependsOn)
+	artifacts.Slice(c, &m.Keys, func(key *[]string, c *artifacts.Codec) { c.Strings(key) })
 }
 
 // Code implements [artifacts.Value].

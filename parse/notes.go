@@ -14,9 +14,7 @@ type Notes struct {
 	// Config is the sidecar or front matter, kept to point at its lines.
 	Config              config.Document
 	Intent, Description string
-	// Keys are the sets of columns that the config declares unique.
-	Keys    [][]string
-	Columns []ColumnNotes // by name
+	Columns             []ColumnNotes // by name
 	// Tests holds the [[tests]], and then from InlineTests on, those that [[use_test]] names.
 	Tests       []config.Test
 	InlineTests int
@@ -34,7 +32,7 @@ func (n *Notes) LocateTest(i int) diag.Location {
 type ColumnNotes struct{ Name, Description, Classification string }
 
 func newNotes(document config.Document, settings *config.Model) *Notes {
-	notes := &Notes{Config: document, Intent: settings.Intent, Description: settings.Description, Keys: settings.Keys(), Tests: settings.Tests, InlineTests: max(0, len(settings.Tests)-len(settings.UsedTests))}
+	notes := &Notes{Config: document, Intent: settings.Intent, Description: settings.Description, Tests: settings.Tests, InlineTests: max(0, len(settings.Tests)-len(settings.UsedTests))}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(settings.Columns)), maps.Keys(settings.Classification))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
@@ -48,7 +46,6 @@ func (n *Notes) Code(c *artifacts.Codec) {
 	n.Config.Code(c)
 	c.String(&n.Intent)
 	c.String(&n.Description)
-	artifacts.Slice(c, &n.Keys, func(key *[]string, c *artifacts.Codec) { c.Strings(key) })
 	artifacts.Slice(c, &n.Columns, func(column *ColumnNotes, c *artifacts.Codec) {
 		c.String(&column.Name)
 		c.String(&column.Description)

@@ -103,6 +103,7 @@ func newModel(in *Inputs, settings *config.Model) *Model {
 			Path:      in.Source.Path,
 			Strategy:  settings.Strategy.Type,
 			DependsOn: settings.DependsOn,
+			Keys:      settings.Keys(),
 			Target: ident.Table{
 				Catalog: stored(cmp.Or(settings.Target.Catalog, in.Settings.Catalog)),
 				Schema:  stored(in.Settings.Placement.Place(home)),

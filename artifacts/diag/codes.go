@@ -46,6 +46,7 @@ const (
 const (
 	NotPortable  Code = "P001"
 	StarConsumed Code = "P002"
+	PartialKey   Code = "P003"
 )
 
 // Checking a model's config against its query.

@@ -197,6 +197,12 @@ func lintManual() []Explanation {
 		Fix:   "list the columns, or exempt the model with `-- rocky-allow: P002`.",
 		Files: orders("SELECT * FROM raw.orders", "models/revenue.sql", "SELECT amount FROM orders"),
 	}, {
+		Code: PartialKey, Title: "A join leaves out part of a unique key",
+		Cause: "A row on the left is repeated for each value of the key's other columns, so a sum over the result is too large.\nA snapshot's key takes in one of the columns that tell its versions apart.",
+		Fix:   "join or filter on the rest of the key, or exempt the model with `-- rocky-allow: P003`.",
+		Files: orders("SELECT price FROM raw.orders JOIN prices USING (plan)", "models/prices.sql", "SELECT plan, currency, price FROM raw.prices",
+			"models/prices.toml", "strategy = { type = \"merge\", unique_key = [\"plan\", \"currency\"] }"),
+	}, {
 		Code: TimeColumnMissing, Title: "The time_column is missing",
 		Cause: "A `time_interval` model finds a partition's rows by its `time_column`, and the query does not return it.",
 		Fix:   "return the column, or correct `time_column`.",
@@ -331,12 +337,12 @@ func runManual() []Explanation {
 		Code: Stale, Title: "A table is older than its error_after",
 		Cause: "Its latest row, build or file is too old, or its age cannot be known. The run's models are published all the same.",
 		Fix:   "see why its rows have stopped arriving, or raise the limit.",
-		Files: configured("SELECT DATE '2020-01-01' AS placed", "freshness = { time_column = \"placed\", error_after = \"1 day\" }"), Commands: run,
+		Files: stored(configured("SELECT DATE '2020-01-01' AS placed", "freshness = { time_column = \"placed\", error_after = \"1 day\" }")), Commands: run,
 	}, {
 		Code: Ageing, Title: "A table is older than its warn_after",
 		Cause: "Its latest row, build or file is too old, or its age cannot be known.",
 		Fix:   "see why its rows have stopped arriving, or raise the limit.",
-		Files: configured("SELECT DATE '2020-01-01' AS placed", "freshness = { time_column = \"placed\", warn_after = \"1 day\" }"), Commands: run,
+		Files: stored(configured("SELECT DATE '2020-01-01' AS placed", "freshness = { time_column = \"placed\", warn_after = \"1 day\" }")), Commands: run,
 	}, {
 		Code: HookAborted, Title: "A hook stopped the run",
 		Cause: "A hook with `on_failure = \"abort\"` failed. No model was started after that.",

@@ -47,10 +47,18 @@ type ColumnNotes struct {
 	Description string `toml:"description"`
 }
 
-// Keys returns the sets of columns that it declares unique. A snapshot's is so among its open versions.
+// Keys returns the sets of columns that it declares unique.
 func (m *Model) Keys() (keys [][]string) {
-	if m.Strategy.UniqueKey != nil {
-		keys = append(keys, m.Strategy.UniqueKey)
+	switch key := m.Strategy.UniqueKey; {
+	case m.Strategy.Type == Snapshot: // a query picks one version of a row by any of these
+		versions := m.Strategy.VersionColumns()
+		for _, column := range []string{versions.IsCurrent, versions.To, versions.From} {
+			if column != "" {
+				keys = append(keys, append(slices.Clip(key), column))
+			}
+		}
+	case key != nil:
+		keys = append(keys, key)
 	}
 	for _, test := range m.Tests {
 		if test.Type == "unique" && test.Filter == "" {

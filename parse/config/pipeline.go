@@ -34,6 +34,7 @@ type Pipeline struct {
 	Copying
 	Versioning
 	Loading
+	Scheduled
 	// Tables are those that a quality pipeline checks. One with no table stands for all of its schema.
 	Tables []Target `toml:"tables"`
 

@@ -31,15 +31,10 @@ type Project struct {
 	Lints       diag.Levels            `toml:"lints"`
 	Hooks       map[string][]Hook      `toml:"hook"`
 	Webhooks    map[string][]Webhook   `toml:"hook.webhooks"`
+	Operations
 
 	document Document
 	unnamed  []string // the sections written without a name
-}
-
-// State says where run history is kept.
-type State struct {
-	Backend     string      `toml:"backend"`
-	Idempotency Idempotency `toml:"idempotency"`
 }
 
 // Portability turns on the P001 lint.
@@ -161,13 +156,10 @@ func (p *Project) check() (problems diag.List) {
 		problems = append(problems, p.checkPipeline(pipeline)...)
 	}
 	_, cycle := p.InOrder()
-	problems = slices.Concat(problems, cycle, p.checkHooks(), p.checkRun(), p.checkSources(), p.checkVars(p.Vars, "vars"))
+	problems = slices.Concat(problems, cycle, p.checkHooks(), p.checkRun(), p.checkState(), p.checkOperations(), p.checkSources(), p.checkVars(p.Vars, "vars"))
 	for name, env := range p.Envs {
 		problems = append(problems, p.checkVars(env.Vars, "env", name, "vars")...)
 		problems = append(problems, p.checkAdapterName(env.Adapter, "env", name, "adapter")...)
-	}
-	if backend := p.State.Backend; backend != "" && backend != "local" {
-		problems = append(problems, diag.New(diag.Unsupported, p.Locate("state", "backend"), "the state backend %q is not supported yet", backend))
 	}
 	for code, level := range p.Lints {
 		problems = append(problems, p.checkLevel(code, level)...)

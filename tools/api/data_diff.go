@@ -30,7 +30,11 @@ func (c Comparing) keys(build *driver.Build, model int32) [][]string {
 	if c.Key != nil {
 		return [][]string{c.Key}
 	}
-	return build.Notes(model).Keys
+	m := build.Models[model]
+	if m.Strategy == config.Snapshot { // only its open versions are compared
+		return [][]string{m.Options.UniqueKey}
+	}
+	return m.Keys
 }
 
 func (c Comparing) compare(ctx context.Context, build *driver.Build, session adapter.Session, model int32, request compare.Request) (*compare.Difference, error) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -89,8 +90,9 @@ func PreviewRows(ctx context.Context, options Options, request PreviewRequest) (
 			}
 		}
 		filtered := emit.Where("SELECT 1", cmp.Or(request.Where, "1 = 1"))
-		if _, mistakes := sql.ParseQuery(filtered, sql.Options{Dialect: build.Project.Settings.Dialect}); mistakes != nil && mistakes[0].Code.Severity() == diag.Error {
-			return nil, fmt.Errorf("--where takes one condition: %s", mistakes[0].Message)
+		_, mistakes := sql.ParseQuery(filtered, sql.Options{Dialect: build.Project.Settings.Dialect})
+		if i := slices.IndexFunc(mistakes, func(p diag.Problem) bool { return p.Code.Severity() == diag.Error }); i >= 0 {
+			return nil, fmt.Errorf("--where takes one condition: %s", mistakes[i].Message)
 		}
 		preview := &Preview{Envelope: envelope("preview-rows"), Model: build.Models[model].Name, CTE: request.CTE, AdapterKind: build.Adapter.Type, Limit: request.Limit, where: request.Where}
 		if request.SQL != "" {

@@ -43,6 +43,7 @@ func (b *Build) lintAll(ctx context.Context) {
 func (b *Build) lint(model int32, in *lint.Inputs) {
 	u := &b.units[model]
 	in.ModelKey, in.Strategy, in.Notes, in.NotesDigest = u.checkKey, u.model.Options, b.Notes(model), u.model.Notes
+	in.Keyed = b.keyedParents(model)
 	var children []int32
 	if lint.NeedsConsumers(&u.checked) {
 		children = b.Graph.Children(model)
