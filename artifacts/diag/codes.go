@@ -86,6 +86,12 @@ const (
 	NotRecorded    Code = "W130"
 )
 
+// Vendoring dbt packages.
+const (
+	PackageRefused Code = "E055"
+	PackageReview  Code = "W055"
+)
+
 // Severity returns the code's severity where the project does not set another.
 func (c Code) Severity() Severity {
 	switch {

@@ -151,7 +151,7 @@ func describeImport(imported *dbt.Result, dir string) *ImportResult {
 		TestsFound: c.Tests, TestsConverted: c.TestsConverted, TestsAsQueries: c.TestsAsQueries, TestsSkipped: c.Tests - c.TestsConverted,
 		UnitTestsFound: c.UnitTests, UnitTestsConverted: c.UnitTestsConverted, UnitTestsSkipped: c.UnitTests - c.UnitTestsConverted,
 		ConstructsDropped: imported.Count(dbt.DroppedConstruct), ContractsDropped: imported.Count(dbt.DroppedContract),
-		Models: models, Failures: orEmpty(imported.Failures), WarningDetails: orEmpty(imported.Warnings), Structured: []map[string]any{}, EvaluatedOnce: map[string][]string{},
+		Models: models, Failures: orEmpty(imported.Failures), WarningDetails: orEmpty(imported.Warnings), Structured: []map[string]any{}, EvaluatedOnce: evaluatedOnce(imported),
 		Emission: Emission{
 			dir, filepath.Join(dir, "rocky.toml"), filepath.Join(dir, dbt.NotesFile), len(models), len(imported.Failures),
 			len(imported.Names(project.Seed)), imported.Adapter, imported.OriginalAdapter, imported.RequiredEnv,
@@ -162,12 +162,17 @@ func describeImport(imported *dbt.Result, dir string) *ImportResult {
 			result.Structured = append(result.Structured, warning.Details)
 		}
 	}
+	return result
+}
+
+func evaluatedOnce(imported *dbt.Result) map[string][]string {
+	frozen := map[string][]string{}
 	for _, model := range imported.Models {
 		if len(model.Frozen) > 0 {
-			result.EvaluatedOnce[model.Name] = model.Frozen
+			frozen[model.Name] = model.Frozen
 		}
 	}
-	return result
+	return frozen
 }
 
 // compileImport also fills the new project's cache. A variable that is not set yet stands as its own name.

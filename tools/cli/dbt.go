@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"fmt"
+	"errors"
 	"os"
 	"strings"
 
@@ -15,7 +15,7 @@ import (
 
 // migrationCommands returns the commands that bring dbt projects over.
 func (a *app) migrationCommands() []*cobra.Command {
-	return []*cobra.Command{a.importCommand()}
+	return []*cobra.Command{a.importCommand(), a.validateMigrationCommand(), a.packageCommand()}
 }
 
 // assignments is a repeatable flag of KEY=VALUE, whose value may hold commas.
@@ -27,7 +27,7 @@ func (assignments) Type() string   { return "KEY=VALUE" }
 func (f assignments) Set(text string) error {
 	key, value, found := strings.Cut(text, "=")
 	if !found || strings.TrimSpace(key) == "" {
-		return fmt.Errorf("write KEY=VALUE")
+		return errors.New("write KEY=VALUE")
 	}
 	if *f.values == nil {
 		*f.values = map[string]string{}
@@ -94,4 +94,49 @@ func (a *app) importSummary(r *api.ImportResult) {
 		seed = " && rocky seed"
 	}
 	a.printf("Next: cd %s%s && rocky run\n", printable(shellWord(r.Emission.Dir)), seed)
+}
+
+func (a *app) validateMigrationCommand() *cobra.Command {
+	var request api.MigrationRequest
+	cmd := &cobra.Command{
+		Use:     "validate-migration",
+		Short:   "Compare a dbt project with its rocky form: models, columns and rows",
+		Example: "  rocky validate-migration --dbt-project ~/acme-dbt --rocky-project acme",
+		GroupID: more,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			result, err := api.ValidateMigration(cmd.Context(), a.options, request)
+			if err != nil {
+				return err
+			}
+			a.failIf(result.Differing > 0)
+			return a.show(cmd, result, func() { a.migrationSummary(result) })
+		},
+	}
+	flags := dbtFlags(cmd, &request.Options)
+	flags.StringVar(&request.RockyProject, "rocky-project", "", "the `folder` of the rocky project to compare with")
+	flags.IntVar(&request.SampleSize, "sample-size", 0, "compare this `number` of rows in each model (default: all)")
+	return cmd
+}
+
+func (a *app) migrationSummary(r *api.MigrationResult) {
+	a.printf("Migration Validation Report\n===========================\n\nModels:  %d imported, %d failed\nTests:   %d converted\n\nResults:\n", r.Imported, r.Failed, r.Tests)
+	var passed, columns, rows int
+	for _, v := range r.Validations {
+		for _, warning := range v.Warnings {
+			a.printf("  %s: %s\n", printable(v.Model), printable(warning))
+		}
+		for count, holds := range map[*int]bool{&passed: true, &columns: v.ColumnsCompared, &rows: v.Rows != nil} {
+			if holds && v.InDbt && v.CompileOK && !v.Differs {
+				*count++
+			}
+		}
+	}
+	for _, note := range r.Notes {
+		a.printf("  %s\n", printable(note))
+	}
+	a.printf("  %s validated successfully: %d with the same columns, %d with the same rows\n", plural(passed, "model"), columns, rows)
+	if r.Differing > 0 {
+		a.printf("  %s not the same\n", plural(r.Differing, "model"))
+	}
 }

@@ -167,14 +167,8 @@ func (e *evaluation) columnsOfQuery(query jinja.Text) []resolve.Column {
 
 // known returns the columns that the type checker proves, or else those that running the query shows.
 func (e *evaluation) known(schema *typecheck.Schema, query jinja.Text, what string) []resolve.Column {
-	columns, complete := make([]resolve.Column, len(schema.Columns)), !schema.Open
-	for i, c := range schema.Columns {
-		if columns[i].Name = c.Name; c.Type.Known() {
-			columns[i].Type = c.Type.String()
-		}
-		complete = complete && columns[i].Type != ""
-	}
-	if complete || !schema.Open && e.Target.Type != "duckdb" {
+	columns := ColumnsOf(schema)
+	if !schema.Open && (e.Target.Type != "duckdb" || !slices.ContainsFunc(columns, func(c resolve.Column) bool { return c.Type == "" })) {
 		return columns
 	}
 	rows, err := e.im.ask(e, "select * from (\n"+query.String+"\n) as described limit 0")

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"rocky/artifacts"
+	"rocky/resolve"
 	"rocky/tools/dbt/project"
 	"rocky/tools/driver"
 )
@@ -33,7 +34,11 @@ type Options struct {
 }
 
 // Vendor says where the models of packages go in a rocky project that exists already.
-type Vendor struct{ Package, Schema string }
+type Vendor struct {
+	Package, Schema string
+	// Built is set if dbt built the tables before it compiled the manifest, so that its SQL saw their columns.
+	Built bool
+}
 
 // Result is a rocky project, and the account of how it was made.
 type Result struct {
@@ -68,7 +73,8 @@ type Model struct {
 	Frozen      []string
 	Tests       int
 	HasContract bool
-	Reads       []string // the models and seeds
+	// Columns is nil unless the type checker knows all their names. An unknown type is empty.
+	Columns []resolve.Column
 }
 
 // Source is a declared source table.
@@ -83,6 +89,9 @@ type Failure struct {
 	Name       string   `json:"name"`
 	Reason     string   `json:"reason"`
 	Dependents []string `json:"dependents"`
+	Table Table `json:"table"`
+	// Garbled is set if the node gave SQL that is plainly wrong, where others only use what is not supported.
+	Garbled bool `json:"garbled,omitempty"`
 }
 
 // The categories of [Warning].
@@ -133,7 +142,10 @@ func Import(ctx context.Context, options Options, cache driver.Cache) (result *R
 	}
 	key := driver.OutsideKey("import-dbt", artifacts.HashFunc(func(h *artifacts.Hasher) {
 		p.Hash(h)
-		h.String("output", fmt.Sprint(relativePath(options.OutputDir, p.Root().Dir), options.MicrobatchAs, options.SkipUnitTests, options.KeepFolders, options.NoWarehouse, options.Vendor))
+		if options.Vendor == nil {
+			h.String("place", relativePath(options.OutputDir, p.Root().Dir))
+		}
+		h.String("output", fmt.Sprint(options.MicrobatchAs, options.SkipUnitTests, options.KeepFolders, options.NoWarehouse, options.Vendor))
 	}))
 	store := artifacts.Open(cache.Packs())
 	defer store.Close() //nolint:errcheck // a cache that cannot be written costs only time

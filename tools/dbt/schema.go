@@ -69,6 +69,17 @@ func (im *importer) schemaFrom(columns []resolve.Column) *typecheck.Schema {
 	return typecheck.SourceSchema(&resolve.Source{Found: true, Relation: resolve.Relation{Columns: columns}}, im.syntax)
 }
 
+// ColumnsOf spells a schema's columns. A type that is not known is empty.
+func ColumnsOf(schema *typecheck.Schema) []resolve.Column {
+	columns := make([]resolve.Column, len(schema.Columns))
+	for i, c := range schema.Columns {
+		if columns[i].Name = c.Name; c.Type.Known() {
+			columns[i].Type = c.Type.String()
+		}
+	}
+	return columns
+}
+
 // schemaOf checks a unit that has been evaluated. One with an error is rejected, as it would stop every run.
 func (im *importer) schemaOf(u *unit) *typecheck.Schema {
 	switch {

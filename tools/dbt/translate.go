@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"rocky/parse/ast"
 	"rocky/parse/sql"
 	"rocky/tools/dbt/jinja"
 	"rocky/tools/dbt/project"
@@ -122,14 +123,14 @@ func (im *importer) takeCompiled(u *unit, e *evaluation, hasLater bool, err erro
 		return false
 	}
 	compiled := u.Resolved.Compiled
-	switch {
-	case strings.TrimSpace(u.Code) == "":
-	case err != nil && isHollow(compiled):
+	switch hasCode := strings.TrimSpace(u.Code) != ""; {
+	case hasCode && err == nil && e.agrees(compiled):
 		return false
+	case (im.options.Vendor == nil && err != nil || im.options.Vendor != nil && !im.options.Vendor.Built) && im.isHollow(compiled):
+		u.fail(errors.Join(errHollow, err))
+	case !hasCode:
 	case err != nil:
 		u.warn(CompiledSQL, "its SQL is the manifest's, as its template could not be evaluated: %v", err)
-	case e.agrees(compiled):
-		return false
 	default:
 		u.warn(CompiledSQL, "its SQL is the manifest's, which differs from what its template gives here; was dbt given other variables?")
 	}
@@ -139,11 +140,20 @@ func (im *importer) takeCompiled(u *unit, e *evaluation, hasLater bool, err erro
 }
 
 // isHollow recognizes what dbt compiles while the tables that a macro looks into do not exist.
-func isHollow(compiled string) bool {
-	lower := strings.Join(strings.Fields(strings.ToLower(compiled)), " ")
-	_, list, _ := strings.Cut(lower, "fields as ( select cast(null as")
-	list, _, _ = strings.Cut(list, " from ")
-	return strings.Contains(lower, "no columns were returned") || list != "" && strings.Count(list, "cast(null as")+3 > strings.Count(list, " as ")/2
+func (im *importer) isHollow(compiled string) bool {
+	tree, _ := sql.ParseQuery(compiled, sql.Options{Dialect: im.syntax}) // a part of the tree will do
+	for selection := range tree.All(ast.Select) {
+		items, nulls := selection.Child(ast.Items), 0
+		for item := range items.Children() {
+			if value := item.First(); item.Kind() == ast.Aliased && value.Kind() == ast.Cast && value.Child(ast.Constant).Word() == "NULL" {
+				nulls++
+			}
+		}
+		if nulls >= max(2, items.Len()-1) && selection.Child(ast.From).Exists() {
+			return true
+		}
+	}
+	return strings.Contains(strings.ToLower(compiled), "no columns were returned")
 }
 
 // agrees reports whether dbt's SQL is ours, as far as that shows which variables dbt was given.

@@ -2,11 +2,13 @@ package dbt
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"math"
 	"slices"
 	"strings"
 
+	"rocky/artifacts/diag"
 	"rocky/parse/config"
 	"rocky/tools/dbt/jinja"
 	"rocky/tools/dbt/project"
@@ -27,6 +29,14 @@ func (im *importer) write() {
 	nodes := slices.DeleteFunc(slices.Clone(im.units), func(u *unit) bool { return u.Kind == project.Test })
 	slices.SortStableFunc(nodes, func(a, b *unit) int { return cmp.Compare(a.level, b.level) })
 	im.noteCalls()
+	if vendor := im.options.Vendor; vendor != nil {
+		for _, u := range nodes { // its SQL still finds it by the table that dbt gave it
+			u.at.Database, u.at.Schema = im.Target.Database(), vendor.Schema
+			if u.table = tableOf(u.at); u.Kind == project.Seed {
+				u.err = errSeed
+			}
+		}
+	}
 	strategies := map[*unit]*config.Strategy{}
 	for _, u := range nodes {
 		if u.read = im.reads(u); u.err == nil && u.Kind != project.Seed {
@@ -65,6 +75,16 @@ func (im *importer) write() {
 	}
 }
 
+var (
+	errSeed   = errors.New("a package's seeds are not vendored")
+	errHollow = errors.New("dbt compiled it while the tables that it looks into did not exist, so its columns are NULL or a placeholder")
+)
+
+func isGarbled(err error) bool {
+	mistake, inSQL := errors.AsType[*sqlError](err)
+	return errors.Is(err, errHollow) || inSQL && mistake.Code != diag.TypeError
+}
+
 // rehearse spells a unit that prints an unknown input, since it fails if that cannot be a variable.
 // Its readers must know that before they are written.
 func (im *importer) rehearse(u *unit) {
@@ -85,8 +105,10 @@ func (im *importer) report(nodes []*unit, whole *unit) {
 	}
 	slices.SortFunc(nodes, func(a, b *unit) int { return cmp.Compare(a.name, b.name) })
 	for _, u := range nodes {
-		if u.err != nil {
-			r.Failures = append(r.Failures, Failure{u.name, u.err.Error(), descendants(u, children)})
+		if errors.Is(u.err, errSeed) {
+			continue
+		} else if u.err != nil {
+			r.Failures = append(r.Failures, Failure{u.name, u.err.Error(), descendants(u, children), u.table, isGarbled(u.err)})
 			if u.files = nil; u.rejected && im.options.Vendor == nil {
 				im.add(RejectedFolder+"/"+u.name+".sql", layOut(jinja.Text{String: withoutEnvironment(u.first.Value())}, im.syntax)+"\n")
 			}
@@ -99,8 +121,11 @@ func (im *importer) report(nodes []*unit, whole *unit) {
 		if model.Description = im.description(u, u.Properties); u.isEphemeral() {
 			model.Table = Table{}
 		}
+		if !u.schema().Open {
+			model.Columns = ColumnsOf(u.schema())
+		}
 		for _, parent := range u.read {
-			if model.Reads = append(model.Reads, parent.name); parent.err != nil {
+			if parent.err != nil {
 				u.warn(MissingParent, "it reads %s, which was not imported, as the table %s", parent.name, parent.table)
 			}
 		}
