@@ -175,12 +175,12 @@ func evaluatedOnce(imported *dbt.Result) map[string][]string {
 	return frozen
 }
 
-// compileImport also fills the new project's cache. A variable that is not set yet stands as its own name.
+// compileImport also fills the new project's cache. A variable that is secret, or not set yet, stands as its own name.
 func compileImport(ctx context.Context, options Options, dir string, imported *dbt.Result) ImportReport {
 	env := options.LookupEnv()
 	options.Place, options.Environment = workspace.Place{Dir: options.Dir, Config: filepath.Join(dir, "rocky.toml")}, ""
 	options.Env = func(name string) (string, bool) {
-		if value, set := env(name); set || !slices.Contains(imported.RequiredEnv, name) {
+		if value, set := env(name); set && !project.IsSecret(name) || !slices.Contains(imported.RequiredEnv, name) {
 			return value, set
 		}
 		return name, true

@@ -39,12 +39,12 @@ type MigrationResult struct {
 	Contracts   int     `json:"total_contracts"`
 	Warnings    int     `json:"total_warnings"`
 	// Notes say why rows were not compared.
-	Notes       []string      `json:"notes"`
-	Validations []*Validation `json:"validations"`
+	Notes       []string           `json:"notes"`
+	Validations []*ModelValidation `json:"validations"`
 }
 
-// Validation is one model's comparison.
-type Validation struct {
+// ModelValidation is one model's comparison.
+type ModelValidation struct {
 	Model       string  `json:"model"`
 	InDbt       bool    `json:"present_in_dbt"`
 	InRocky     bool    `json:"present_in_rocky"`
@@ -61,7 +61,7 @@ type Validation struct {
 	Warnings []string `json:"warnings"`
 }
 
-func (v *Validation) differ(how ...string) {
+func (v *ModelValidation) differ(how ...string) {
 	v.Warnings, v.Differs = append(v.Warnings, how...), v.Differs || len(how) > 0
 }
 
@@ -80,7 +80,7 @@ func ValidateMigration(ctx context.Context, options Options, request MigrationRe
 	}
 	result := &MigrationResult{
 		Envelope: envelope("validate-migration"), ProjectName: imported.ProjectName, DbtVersion: orNull(imported.DbtVersion),
-		Failed: len(imported.Failures), Tests: imported.Counts.TestsConverted, Notes: []string{}, Validations: []*Validation{},
+		Failed: len(imported.Failures), Tests: imported.Counts.TestsConverted, Notes: []string{}, Validations: []*ModelValidation{},
 	}
 	m := &migration{ctx: ctx, request: request, result: result}
 	for _, model := range imported.Models {
@@ -114,8 +114,8 @@ type migration struct {
 	models  []dbt.Model // one for each of the first validations
 }
 
-func (m *migration) add(model dbt.Model, imported *dbt.Result) *Validation {
-	v := &Validation{Model: model.Name, InDbt: true, CompileOK: true, Tests: model.Tests, Description: orNull(model.Description), Warnings: []string{}}
+func (m *migration) add(model dbt.Model, imported *dbt.Result) *ModelValidation {
+	v := &ModelValidation{Model: model.Name, InDbt: true, CompileOK: true, Tests: model.Tests, Description: orNull(model.Description), Warnings: []string{}}
 	if model.HasContract {
 		v.Contracts = 1
 	}
@@ -184,7 +184,7 @@ func (m *migration) compare(build *driver.Build, options project.Options) error 
 	for i, model := range build.Models {
 		at := slices.IndexFunc(m.models, func(other dbt.Model) bool { return ident.EqualFold(other.Name, model.Name) })
 		if at < 0 {
-			at, m.result.Validations = len(m.result.Validations), append(m.result.Validations, &Validation{Model: model.Name, Warnings: []string{"it is only in rocky"}})
+			at, m.result.Validations = len(m.result.Validations), append(m.result.Validations, &ModelValidation{Model: model.Name, Warnings: []string{"it is only in rocky"}})
 		}
 		v := m.result.Validations[at]
 		v.InRocky, v.Intent, v.CompileOK = true, orNull(build.Notes(int32(i)).Intent), true
@@ -215,7 +215,7 @@ func (m *migration) compare(build *driver.Build, options project.Options) error 
 	return m.ctx.Err()
 }
 
-func (m *migration) compareTables(v *Validation, left, right compare.Table, expectsBuilt bool) {
+func (m *migration) compareTables(v *ModelValidation, left, right compare.Table, expectsBuilt bool) {
 	if v.ColumnsCompared = left.Columns != nil && right.Columns != nil; v.ColumnsCompared {
 		v.differ(compare.Columns(left, right)...)
 	}

@@ -86,7 +86,7 @@ func (v vendoring) find(name string) (packages.Entry, error) {
 	return entry, nil
 }
 
-func listed(entry packages.Entry) packages.Entry {
+func withEmptyLists(entry packages.Entry) packages.Entry {
 	entry.Includes, entry.Models, entry.Sources = orEmpty(entry.Includes), orEmpty(entry.Models), orEmpty(entry.Sources)
 	return entry
 }
@@ -168,7 +168,7 @@ func describePackage(v *packages.Vendored, before packages.Entry) *PackageChange
 		return names
 	}
 	return &PackageChange{
-		Entry: listed(v.Entry), PreviousVersion: before.Version, ModelsAdded: without(v.Models, before.Models), ModelsRemoved: without(before.Models, v.Models),
+		Entry: withEmptyLists(v.Entry), PreviousVersion: before.Version, ModelsAdded: without(v.Models, before.Models), ModelsRemoved: without(before.Models, v.Models),
 		TestsMapped: v.Import.Counts.TestsConverted, TestsDropped: about(dbt.UnsupportedTest), Fallbacks: about(dbt.ChangedStrategy),
 		Failed: orEmpty(v.Import.Failures), EvaluatedOnce: evaluatedOnce(v.Import), Evaluated: v.Import.Evaluated,
 	}
@@ -183,7 +183,7 @@ func ListPackages(options Options) (*PackageList, error) {
 	list := &PackageList{envelope("package_list"), v.lockfile, []PackageState{}}
 	for _, entry := range v.lock.Packages {
 		edited, missing, waiting := entry.Inspect(v.root)
-		list.Packages = append(list.Packages, PackageState{listed(entry), orEmpty(edited), orEmpty(missing), orEmpty(waiting)})
+		list.Packages = append(list.Packages, PackageState{withEmptyLists(entry), orEmpty(edited), orEmpty(missing), orEmpty(waiting)})
 	}
 	return list, nil
 }

@@ -89,7 +89,7 @@ type Failure struct {
 	Name       string   `json:"name"`
 	Reason     string   `json:"reason"`
 	Dependents []string `json:"dependents"`
-	Table Table `json:"table"`
+	Table      Table    `json:"table"`
 	// Garbled is set if the node gave SQL that is plainly wrong, where others only use what is not supported.
 	Garbled bool `json:"garbled,omitempty"`
 }

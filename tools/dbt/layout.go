@@ -144,7 +144,7 @@ func (l *layout) space(tokens []sql.Token, i int, own string, within bool) strin
 		return "\n" + l.lineMargin()
 	case own != "":
 		return own
-	case gap == "" || before.Kind != sql.Comment && (token.Word == "," || token.Word == ")" || before.Word == "("):
+	case gap == "" || before.Kind != sql.Comment && (token.Word == "," || token.Word == ")" || token.Word == "::" || before.Word == "("):
 		return ""
 	}
 	return " "

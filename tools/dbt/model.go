@@ -57,7 +57,12 @@ func (im *importer) writeModel(u *unit, strategy *config.Strategy) {
 	u.files = []File{{stem + ".sql", strings.Join(queries, "\n@later_runs\n\n")}}
 
 	var d document
-	d.set("intent", im.description(u, u.Properties), "depends_on", im.unreadParents(u))
+	description := im.description(u, u.Properties)
+	summary, rest, _ := strings.Cut(description, "\n\n")
+	if d.set("intent", strings.Join(strings.Fields(summary), " ")); rest != "" {
+		d.set("description", description)
+	}
+	d.set("depends_on", im.unreadParents(u))
 	writeStrategy(&d, strategy)
 	im.writeTarget(&d, u, im.defaultSchema())
 	d.table("tags")
@@ -137,7 +142,7 @@ func (im *importer) writeTarget(d *document, u *unit, inherited expanded) {
 // description evaluates that of a node or a column.
 func (im *importer) description(u *unit, of *jinja.Dict) (text string) {
 	text = of.Str("description")
-	if scope := im.NewScope(u.Package); u.Resolved == nil && jinja.IsTemplate(text) {
+	if scope := im.NewScope(u.Package); im.Manifest == "" && jinja.IsTemplate(text) {
 		if err := scope.Try(func() { text = withoutEnvironment(scope.Evaluate(text)) }); err != nil {
 			u.warn(Unreadable, "a description is kept as it is written: %v", err)
 		}

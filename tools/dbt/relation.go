@@ -222,6 +222,10 @@ func (e *evaluation) translateType(name string) string {
 	switch e.Target.Type {
 	case "bigquery":
 		labels = map[string]string{"TEXT": "STRING", "FLOAT": "FLOAT64", "INTEGER": "INT64"}
+	case "duckdb":
+		if jinja.Truth(e.im.Root().Settings.Dict("flags").Get("duckdb_float_as_double")) {
+			labels["FLOAT"] = "DOUBLE"
+		}
 	case "trino":
 		labels = map[string]string{"STRING": "VARCHAR", "FLOAT": "DOUBLE"}
 	case "spark", "databricks":

@@ -54,6 +54,9 @@ func (im *importer) readSeed(u *unit) error {
 	}
 	for i, name := range records[0] {
 		declared := strings.TrimSpace(u.config.Dict.Dict("column_types").Str(name))
+		if strings.EqualFold(declared, "float") && im.Target.Type == "duckdb" {
+			declared = im.newEvaluation(u, true).translateType(declared)
+		}
 		c := resolve.Column{Name: strings.TrimSpace(name), Type: cmp.Or(declared, im.seedType(s.kindOf(i)))}
 		if !u.config.Is("quote_columns", im.Target.Type != "snowflake") {
 			c.Name = im.syntax.Case.Stored(ident.Of(c.Name))

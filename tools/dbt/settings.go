@@ -72,6 +72,7 @@ func (im *importer) writeSettings(whole *unit) {
 			im.writeEnvironment(&d, target, whole)
 		}
 	}
+	im.writeExposures(&d, im.writeSources(&d, whole))
 	im.add("rocky.toml", d.String())
 	d = document{}
 	d.table("target")
@@ -219,7 +220,8 @@ func (im *importer) readsWarehouse() bool {
 func (im *importer) projectHooks(whole *unit, kind string) (statements []string) {
 	for _, pkg := range slices.Concat(im.Packages[1:], im.Packages[:1]) {
 		for _, hook := range pkg.Settings.Strings(kind) {
-			u := &unit{Node: &project.Node{Kind: "operation", Name: kind, Package: pkg}, name: kind, level: whole.level}
+			u := standIn(kind, pkg)
+			u.level = whole.level
 			e, text, err := im.evaluate(u, false, func(e *evaluation) (text jinja.Text, err error) {
 				err = e.Try(func() { text = e.evaluateHook(hook) })
 				return text, err

@@ -153,10 +153,6 @@ func descendants(u *unit, children map[*unit][]*unit) []string {
 }
 
 func (im *importer) reportProject(whole *unit) {
-	dropped := func(construct, name, detail string) {
-		im.result.Warnings = append(im.result.Warnings, Warning{name, DroppedConstruct, "the " + construct + " " + detail,
-			map[string]any{"kind": "dropped_construct", "construct": construct, "name": name, "detail": detail}})
-	}
 	read := map[*project.Source]bool{}
 	for _, u := range im.units {
 		for _, s := range u.sources {
@@ -164,16 +160,10 @@ func (im *importer) reportProject(whole *unit) {
 		}
 	}
 	for _, s := range im.Sources {
-		if name := s.Group + "." + s.Name; s.Enabled && s.Err == nil {
+		if s.Enabled && s.Err == nil {
 			at := Table{withoutEnvironment(cmp.Or(s.Database, "")), withoutEnvironment(s.Schema), withoutEnvironment(s.Identifier)}
-			im.result.Sources = append(im.result.Sources, Source{name, at, read[s]})
-			if freshness := s.Properties.Dict("freshness"); freshness.Dict("warn_after").Get("count") != nil || freshness.Dict("error_after").Get("count") != nil {
-				dropped("source freshness", name, "is not checked")
-			}
+			im.result.Sources = append(im.result.Sources, Source{sourceName(s), at, read[s]})
 		}
-	}
-	for _, other := range im.Others {
-		dropped(other.Kind, other.Name, "has no counterpart")
 	}
 	for _, problem := range im.Problems {
 		im.result.Warnings = append(im.result.Warnings, Warning{Model: problem.Place, Category: Unreadable, Message: problem.Message})

@@ -27,7 +27,9 @@ func (t Table) index(name string) int {
 	return slices.IndexFunc(t.Columns, func(c resolve.Column) bool { return ident.EqualFold(c.Name, name) })
 }
 
-func (t Table) typeOf(column int) *types.Type { return typecheck.ParseType(t.Columns[column].Type, t.Syntax) }
+func (t Table) typeOf(column int) *types.Type {
+	return typecheck.ParseType(t.Columns[column].Type, t.Syntax)
+}
 
 // Columns lists the differences in names, order and types.
 func Columns(dbt, rocky Table) (differences []string) {

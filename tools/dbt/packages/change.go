@@ -104,7 +104,9 @@ func (c *Change) Put(v *Vendored) Outcome {
 	edited, missing, _ := before.Inspect(c.root)
 	for _, file := range slices.Sorted(maps.Keys(before.Files)) {
 		// An edited model keeps its sidecar, without which it would be built otherwise.
-		isKept := slices.ContainsFunc(edited, func(other string) bool { return other == file || v.Files[other] == "" && modelOf(other) == modelOf(file) })
+		isKept := slices.ContainsFunc(edited, func(other string) bool {
+			return other == file || v.Files[other] == "" && modelOf(other) == modelOf(file)
+		})
 		switch {
 		case v.Files[file] != "" || slices.Contains(missing, file):
 		case isKept:

@@ -58,7 +58,9 @@ type Table struct {
 func (e Entry) Source() Source { return Source{e.Hub, e.Git, e.Local, e.Spec} }
 
 // folders are those that a package's files go in.
-func folders(name string) []string { return []string{"models/packages/" + name, "tests/packages/" + name} }
+func folders(name string) []string {
+	return []string{"models/packages/" + name, "tests/packages/" + name}
+}
 
 // ReadLock returns an empty lock where there is no file.
 func ReadLock(root string) (*Lock, error) {
