@@ -57,6 +57,11 @@ func (l *Lake) rewind(ctx context.Context, files *store.Files, snapshot int64) e
 		l.update(r, fields{"retain_from": snapshot})
 	}
 	l.recount(changed, snapshot)
+	// The deletes of a restored file can be dated before it.
+	for _, r := range l.dangling("ducklake_delete_file", "data_file_id", "ducklake_data_file") {
+		l.delete(r)
+	}
+	l.settle()
 	l.Repair() // for what belonged to the deleted rows, and for files that were written later but dated back
 	return l.err
 }
