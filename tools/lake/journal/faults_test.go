@@ -28,6 +28,10 @@ func must(t *testing.T, err error) {
 	}
 }
 
+type unclosed struct{ store.Store }
+
+func (unclosed) Close() error { return nil }
+
 // flaky is a connection to a store that loses requests and replies, and delivers some writes late.
 type flaky struct {
 	store.Store
@@ -36,8 +40,6 @@ type flaky struct {
 	late   *[]func()
 	failed func()
 }
-
-func (f *flaky) Close() error { return nil }
 
 func (f *flaky) write(call func() error) error {
 	if f.random.Float64() >= f.rate {
@@ -240,7 +242,7 @@ func TestEachKeyHasOneWinnerAcrossProcesses(t *testing.T) {
 
 func TestRecoveryStartsFromAnImage(t *testing.T) {
 	bucket, ctx := memblob.OpenBucket(nil), t.Context()
-	j, err := journal.Open(ctx, &flaky{Store: store.InBucket(bucket), random: rand.New(rand.NewPCG(1, 1))})
+	j, err := journal.Open(ctx, unclosed{store.InBucket(bucket)})
 	must(t, err)
 	must(t, j.Claim(ctx))
 	for n := range int64(520) {
