@@ -198,7 +198,7 @@ func (m *migration) compare(build *driver.Build, options project.Options) error 
 		left := theirs.complete(compare.Table{Name: ident.Table(m.models[at].Table), Columns: m.models[at].Columns, Syntax: p.Target.Dialect()})
 		right := compare.Table{Name: model.Target, Syntax: build.Project.Settings.Dialect}
 		if schema := &build.Checked(int32(i)).Schema; !schema.Open {
-			right.Columns = dbt.ColumnsOf(schema)
+			right.Columns = dbt.ColumnsOf(schema, right.Syntax)
 		}
 		if built := ours.complete(right); oneWarehouse && built.Name == left.Name && built.Session != nil {
 			v.Warnings = append(v.Warnings, "its rows were not compared, as both projects name one table; build rocky's under an --env with another schema")

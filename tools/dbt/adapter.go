@@ -167,7 +167,7 @@ func (e *evaluation) columnsOfQuery(query jinja.Text) []resolve.Column {
 
 // known returns the columns that the type checker proves, or else those that running the query shows.
 func (e *evaluation) known(schema *typecheck.Schema, query jinja.Text, what string) []resolve.Column {
-	columns := ColumnsOf(schema)
+	columns := ColumnsOf(schema, e.im.syntax)
 	if !schema.Open && (e.Target.Type != "duckdb" || !slices.ContainsFunc(columns, func(c resolve.Column) bool { return c.Type == "" })) {
 		return columns
 	}
@@ -183,10 +183,7 @@ func (e *evaluation) known(schema *typecheck.Schema, query jinja.Text, what stri
 func (e *evaluation) columnList(columns []resolve.Column) *jinja.List {
 	list := new(jinja.List)
 	for _, c := range columns {
-		if e.Target.Type == "postgres" {
-			c.Type = strings.NewReplacer("varchar", "text").Replace(strings.ToLower(c.Type))
-		}
-		list.Items = append(list.Items, column{c.Name, c.Type, e.Target.QuoteMark()})
+		list.Items = append(list.Items, column{c.Name, c.Type, e.Target})
 	}
 	return list
 }

@@ -126,7 +126,7 @@ func hub(t *testing.T) string {
 		}
 	}))
 	t.Cleanup(server.Close)
-	return server.URL
+	return server.URL + "/"
 }
 
 func site(t *testing.T) api.Options {

@@ -127,6 +127,9 @@ func (im *importer) writeTarget(d *document, u *unit, inherited expanded) {
 		}
 		return settingText(part)
 	}
+	if folded := im.syntax.Case.Stored(ident.Of(u.table.Name)); folded != u.table.Name && im.newEvaluation(u, true).relationOf(u).quoted[2] && !u.isEphemeral() {
+		u.warn(UnsupportedSetting, "its table is %s, where dbt's is %q", folded, u.table.Name)
+	}
 	d.table("target")
 	if u.table.Catalog != "" && !ident.EqualFold(u.table.Catalog, im.Target.Database()) {
 		d.set("catalog", setting(u.at.Database))
@@ -280,7 +283,17 @@ func (im *importer) reportSettings(u *unit) {
 			others = append(others, name)
 		}
 	}
-	if slices.Sort(others); others != nil {
+	for _, column := range u.Properties.Dicts("columns") {
+		for _, key := range []string{"meta", "tags", "policy_tags"} {
+			if jinja.Truth(column.Get(key)) || jinja.Truth(column.Dict("config").Get(key)) {
+				others = append(others, "a column's "+key)
+			}
+		}
+		if u.Kind == project.Seed && column.Str("description") != "" {
+			others = append(others, "a column's description")
+		}
+	}
+	if others = slices.Compact(slices.Sorted(slices.Values(others))); others != nil {
 		u.warn(UnsupportedSetting, "these settings are not translated: %s", strings.Join(others, ", "))
 	}
 	if tags := u.config.Dict.Dict("databricks_tags"); tags.Len() > 0 {

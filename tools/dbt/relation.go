@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"rocky/tools/dbt/jinja"
+	"rocky/tools/dbt/project"
 )
 
 // ephemeralPrefix starts the name under which dbt inlines an ephemeral model.
@@ -134,7 +135,16 @@ func (r relation) method(name string) jinja.Fn {
 
 // column is dbt's Column.
 type column struct {
-	name, dtype, quoteMark string
+	name, dtype string
+	target      *project.Target
+}
+
+// kind is dbt's dtype. Only on DuckDB does it have the type's sizes.
+func (c column) kind() string {
+	if base, _, sized := strings.Cut(c.dtype, "("); sized && c.size(0) != nil && c.target.Type != "duckdb" {
+		return base
+	}
+	return c.dtype
 }
 
 func (c column) String() string { return "<Column " + c.name + " (" + c.dtype + ")>" }
@@ -149,8 +159,7 @@ func (c column) size(i int) any {
 }
 
 func (c column) isOf(names string) bool {
-	base, _, _ := strings.Cut(strings.ToLower(c.dtype), "(")
-	return slices.Contains(strings.Split(names, ","), base) && !strings.HasSuffix(c.dtype, "]")
+	return slices.Contains(strings.Split(names, ","), strings.ToLower(c.kind()))
 }
 
 func (c column) Attr(name string) (any, bool) {
@@ -158,7 +167,7 @@ func (c column) Attr(name string) (any, bool) {
 	case "name", "column":
 		return c.name, true
 	case "quoted":
-		return c.quoteMark + c.name + c.quoteMark, true
+		return c.target.Quote(c.name), true
 	}
 	if c.dtype == "" {
 		jinja.Fail("the type of the column %s is not known", c.name)
@@ -172,9 +181,9 @@ func (c column) Attr(name string) (any, bool) {
 	size := cmp.Or(c.size(0), 256)
 	switch name {
 	case "dtype":
-		return c.dtype, true
+		return c.kind(), true
 	case "data_type":
-		if c.isOf("varchar") && c.quoteMark == `"` {
+		if c.isOf("varchar") && c.target.Type == "duckdb" {
 			return "character varying(" + jinja.Str(size) + ")", true
 		}
 		return c.dtype, true
@@ -194,7 +203,7 @@ func (c column) Attr(name string) (any, bool) {
 // api is dbt's api.Relation and api.Column.
 func (e *evaluation) api(class string) any {
 	newColumn := jinja.Fn(func(a jinja.Args) any {
-		return column{jinja.Str(a.Get(0, "column", a.Named.Get("name"))), e.translateType(jinja.Str(a.Get(1, "dtype", a.Named.Get("label_or_dtype")))), e.Target.QuoteMark()}
+		return column{jinja.Str(a.Get(0, "column", a.Named.Get("name"))), e.translateType(jinja.Str(a.Get(1, "dtype", a.Named.Get("label_or_dtype")))), e.Target}
 	})
 	functions := map[string]any{
 		"Relation.create": jinja.Fn(func(a jinja.Args) any {

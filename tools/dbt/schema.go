@@ -7,6 +7,7 @@ import (
 	"rocky/artifacts/diag"
 	"rocky/parse"
 	"rocky/parse/config"
+	"rocky/parse/dialect"
 	"rocky/parse/ident"
 	"rocky/resolve"
 	"rocky/tools/dbt/project"
@@ -70,12 +71,11 @@ func (im *importer) schemaFrom(columns []resolve.Column) *typecheck.Schema {
 }
 
 // ColumnsOf spells a schema's columns. A type that is not known is empty.
-func ColumnsOf(schema *typecheck.Schema) []resolve.Column {
+func ColumnsOf(schema *typecheck.Schema, syntax *dialect.Dialect) []resolve.Column {
 	columns := make([]resolve.Column, len(schema.Columns))
 	for i, c := range schema.Columns {
-		if columns[i].Name = c.Name; c.Type.Known() {
-			columns[i].Type = c.Type.String()
-		}
+		columns[i].Name = c.Name
+		columns[i].Type, _ = typecheck.Spell(c.Type, syntax)
 	}
 	return columns
 }

@@ -111,11 +111,14 @@ var (
 
 // numberIn reads a number as dbt does, with separators, a currency's sign or a percent sign.
 func numberIn(value string) (digits string, ok bool) {
+	if _, err := strconv.ParseFloat(value, 64); err == nil && len(value) < 20 && strings.Trim(value, "-.0123456789") == "" && !strings.ContainsAny(value, "_xX") {
+		return value, true // most are plain
+	}
 	digits, sign := strings.Trim(strings.TrimSpace(value), "%"), ""
 	if rest, negative := strings.CutPrefix(digits, "-"); negative {
 		digits, sign = rest, "-"
 	}
-	digits = sign + strings.NewReplacer(",", "", "_", "").Replace(strings.Trim(digits, "$€£¥₹"))
+	digits = sign + strings.ReplaceAll(strings.ReplaceAll(strings.Trim(digits, "$€£¥₹"), ",", ""), "_", "")
 	return digits, numberPattern().MatchString(digits)
 }
 
@@ -132,17 +135,17 @@ func (s *seed) kindOf(column int) string {
 	whole, small := true, true
 	switch {
 	case all(func(v string) bool {
-		x, err := strconv.ParseFloat(v, 64)
-		if ok := err == nil && len(v) < 10 && strings.Trim(v, "0123456789") == ""; !ok {
-			if v, ok = numberIn(v); !ok {
-				return false
-			}
-			x, _ = strconv.ParseFloat(v, 64)
-		}
+		digits, ok := numberIn(v)
+		x, _ := strconv.ParseFloat(digits, 64)
 		whole, small = whole && x == math.Trunc(x) && math.Abs(x) < 1<<63, small && math.Abs(x) <= math.MaxInt32
-		return true
+		return ok
 	}):
-		return map[bool]string{true: map[bool]string{true: "integer", false: "bigint"}[small], false: "float"}[whole]
+		if !whole {
+			return "float"
+		} else if !small {
+			return "bigint"
+		}
+		return "integer"
 	case all(func(v string) bool { return parses("2006-1-2", v) }):
 		return "date"
 	case all(func(v string) bool { return parses("2006-1-2 15:4:5", v) }), all(func(v string) bool { return isoPattern().MatchString(strings.TrimSpace(v)) }):
@@ -195,15 +198,23 @@ func (s *seed) settle(column int, t *types.Type, exactNulls bool) (lost string) 
 			if digits, ok := numberIn(written); ok {
 				value = digits
 			}
-			if exact, ok := new(big.Rat).SetString(strings.TrimLeft(value, "0")); ok && numberPattern().MatchString(value) && (kind.IsInteger() || kind == types.Decimal) {
-				if rounded, _ := new(big.Rat).SetString(exact.FloatString(int(t.Scale))); rounded.Cmp(exact) != 0 {
-					value, lost = exact.FloatString(int(t.Scale)), cmp.Or(lost, written)
-				}
+			if rounded := round(value, t); rounded != value {
+				value, lost = rounded, cmp.Or(lost, written)
 			}
 		}
 		row[column], s.changed = &value, s.changed || value != written
 	}
 	return lost
+}
+
+// round returns a number as an exact type holds it, and any other text as it is.
+func round(number string, t *types.Type) string {
+	_, fraction, _ := strings.Cut(number, ".")
+	if !t.Kind.IsInteger() && (t.Kind != types.Decimal || t.Width == 0) || len(strings.TrimRight(fraction, "0")) <= int(t.Scale) || !numberPattern().MatchString(number) {
+		return number
+	}
+	exact, _ := new(big.Rat).SetString(number) // it has the pattern
+	return exact.FloatString(int(t.Scale))
 }
 
 // file returns the seed as rocky can load it. That is the file itself, unless rocky would read other rows in it.
@@ -250,7 +261,14 @@ func (s *seed) isIn(text string) bool {
 
 func (im *importer) writeSeed(u *unit) {
 	var d document
-	d.set("pre_hook", im.spellAll(u, u.before, asStatement), "post_hook", im.spellAll(u, u.after, asStatement))
+	var after []jinja.Text
+	for _, c := range u.seed.columns { // dbt quotes a header's names, where a load folds them
+		if folded := im.syntax.Case.Stored(ident.Of(c.Name)); folded != c.Name {
+			table := im.newEvaluation(u, true).relationOf(u)
+			after = append(after, jinja.TextOf("alter table ", table, " rename column ", im.syntax.Quote(folded), " to ", im.syntax.Quote(c.Name)))
+		}
+	}
+	d.set("pre_hook", im.spellAll(u, u.before, asStatement), "post_hook", im.spellAll(u, append(after, u.after...), asStatement))
 	im.writeTarget(&d, u, "")
 	d.table("column_types")
 	for _, c := range u.seed.columns {

@@ -22,7 +22,7 @@ func standIn(name string, pkg *project.Package) *unit {
 	return &unit{Node: &project.Node{Kind: "operation", Name: name, Package: pkg}, name: name}
 }
 
-// writeSources declares the sources that are tables, and returns their names.
+// writeSources declares the sources that are tables and the seeds that have descriptions, and returns their names.
 func (im *importer) writeSources(d *document, whole *unit) (declared map[string]bool) {
 	declared = map[string]bool{}
 	for _, s := range im.Sources {
@@ -37,6 +37,17 @@ func (im *importer) writeSources(d *document, whole *unit) (declared map[string]
 		d.set("schema", settingText(s.Schema), "table", settingText(s.Identifier), "description", im.description(u, s.Properties))
 		d.set("freshness", im.freshnessOf(u, s.Properties))
 		declared[name], whole.warnings = true, append(whole.warnings, u.warnings...)
+	}
+	for _, u := range im.units {
+		if u.Kind != project.Seed || u.err != nil {
+			continue
+		}
+		if description := im.description(u, u.Properties); description != "" && !declared[u.name] {
+			if d.table("source", u.name); im.needsCatalog(u.table) {
+				d.set("catalog", settingText(u.at.Database))
+			}
+			d.set("schema", settingText(u.at.Schema), "table", settingText(u.at.Identifier), "description", description)
+		}
 	}
 	return declared
 }

@@ -229,4 +229,10 @@ func (im *importer) writeTest(u *unit, taken map[string]bool) {
 		counts.TestsAsQueries++
 	}
 	counts.TestsConverted++
+	if u.config.Is("store_failures", false) {
+		u.warn(UnsupportedSetting, "these settings are not translated: store_failures")
+	}
+	if u.severity() == "" && u.config.Str("error_if") != "" && strings.ReplaceAll(u.config.Str("error_if"), " ", "") != strings.ReplaceAll(cmp.Or(u.config.Str("warn_if"), "!=0"), " ", "") {
+		u.warn(UnsupportedSetting, "the test fails at its error_if, and does not warn below that")
+	}
 }

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"rocky/parse/ast"
 	"rocky/parse/sql"
@@ -116,13 +118,31 @@ func (im *importer) translateQueries(u *unit) {
 	}
 }
 
+var envCall = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`env_var\(\s*["'](\w+)`) })
+
 // takeCompiled uses the manifest's SQL where the template could not be evaluated, or where dbt made other SQL
-// of it with nothing but its variables to go by. That SQL is right for one state of the table only.
+// of it with nothing but its variables to go by. That SQL is right for one state of the table only,
+// and has the values of any secrets in it.
 func (im *importer) takeCompiled(u *unit, e *evaluation, hasLater bool, err error) bool {
 	if u.Resolved == nil || u.Resolved.Compiled == "" || hasLater || u.materialized() == "incremental" && err != nil && strings.Contains(u.Code, "is_incremental") {
 		return false
 	}
 	compiled := u.Resolved.Compiled
+	for _, in := range e.Inputs(false) {
+		if in.Unknown && project.IsSecret(in.Name) {
+			return false
+		}
+	}
+	for _, name := range envCall().FindAllStringSubmatch(u.Code, -1) {
+		if project.IsSecret(name[1]) {
+			return false
+		}
+	}
+	for _, in := range e.Inputs(true) {
+		if in.Unknown && err == nil {
+			err = fmt.Errorf("the environment variable %s is not set", in.Name)
+		}
+	}
 	switch hasCode := strings.TrimSpace(u.Code) != ""; {
 	case hasCode && err == nil && e.agrees(compiled):
 		return false

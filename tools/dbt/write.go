@@ -122,7 +122,7 @@ func (im *importer) report(nodes []*unit, whole *unit) {
 			model.Table = Table{}
 		}
 		if !u.schema().Open {
-			model.Columns = ColumnsOf(u.schema())
+			model.Columns = ColumnsOf(u.schema(), im.syntax)
 		}
 		for _, parent := range u.read {
 			if parent.err != nil {
