@@ -21,7 +21,11 @@ func (e *evaluation) adapter(name string) any {
 		return jinja.Fn(func(jinja.Args) any { return e.Target.Type })
 	case "quote", "quote_as_configured":
 		return jinja.Fn(func(a jinja.Args) any {
-			return jinja.Concat(e.Target.QuoteMark(), a.Need(0, "identifier"), e.Target.QuoteMark())
+			name, mark := a.Need(0, "identifier"), e.Target.QuoteMark()
+			if strings.Contains(textOf(name), mark) {
+				return e.Target.Quote(name)
+			}
+			return jinja.Concat(mark, name, mark)
 		})
 	case "Relation", "Column":
 		return e.api(name)
@@ -111,9 +115,7 @@ func (e *evaluation) getRelation(r relation) any {
 // inWarehouse returns a table that no unit builds, or nil if it is known to be missing.
 func (e *evaluation) inWarehouse(t Table) *resolve.Relation {
 	found, err := e.im.findTable(t)
-	if err != nil && !(e.Target.Type == "duckdb" && !e.im.warehouse.hasFile() && slices.ContainsFunc(e.im.units, func(u *unit) bool {
-		return u.Kind == project.Seed && strings.EqualFold(u.table.Schema, t.Schema) // seeds are all that fill this schema
-	})) {
+	if err != nil && !e.im.onlySeedsFill(t.Schema) {
 		jinja.Fail("it asks about %s, which is neither a model nor a seed, and %v", t, err)
 	}
 	if found == nil {
@@ -121,6 +123,12 @@ func (e *evaluation) inWarehouse(t Table) *resolve.Relation {
 		e.warnings = append(e.warnings, fmt.Sprintf("its SQL is that for a warehouse without %s; import again once the table is there", t))
 	}
 	return found
+}
+
+// onlySeedsFill reports whether a schema is one of seeds, in a DuckDB file that does not exist yet.
+func (im *importer) onlySeedsFill(schema string) bool {
+	return im.Target.Type == "duckdb" && !im.warehouse.hasFile() && !im.options.NoWarehouse &&
+		slices.ContainsFunc(im.units, func(u *unit) bool { return u.Kind == project.Seed && strings.EqualFold(u.table.Schema, schema) })
 }
 
 func (im *importer) findTable(t Table) (*resolve.Relation, error) {

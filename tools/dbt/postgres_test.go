@@ -27,6 +27,7 @@ shop:
 -- models/sources.yml --
 sources: [{name: raw, tables: [{name: orders}]}]
 -- models/kinds.sql --
+{{ config(materialized='table') }}
 {% set orders = source('raw', 'orders') %}
 select '{{ adapter.get_columns_in_relation(orders) | map(attribute="data_type") | join("; ") }}' as types, 0.1::float8 as share,
   '{{ run_query("select distinct kind from " ~ orders ~ " order by 1").columns[0].values() | join if execute }}' as kinds

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -90,11 +91,7 @@ func (im *importer) openSandbox(ctx context.Context) error {
 	}
 	im.warehouse.sandbox = s
 	// A view binds only after those that it reads. One that never does fails the query that needs it.
-	for left, before := slices.Collect(func(yield func(*resolve.Relation) bool) {
-		for _, r := range mirrored {
-			yield(r)
-		}
-	}), -1; len(left) != before; {
+	for left, before := slices.Collect(maps.Values(mirrored)), -1; len(left) != before; {
 		before = len(left)
 		left = slices.DeleteFunc(left, func(r *resolve.Relation) bool {
 			return s.create(ctx, Table(r.Name), "VIEW", "FROM "+syntax.QuoteTable(ident.Table{Catalog: "_warehouse", Schema: r.Name.Schema, Name: r.Name.Name})) == nil

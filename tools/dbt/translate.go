@@ -1,7 +1,6 @@
 package dbt
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -195,58 +194,4 @@ func (im *importer) checkSame(u *unit, what string, first, later []jinja.Text) {
 	}) {
 		u.fail(fmt.Errorf("it %s that differ between its first run and later ones", what))
 	}
-}
-
-// hooks evaluates those of one kind to statements.
-func (im *importer) hooks(u *unit, kind string) []jinja.Text {
-	var runs [2][]jinja.Text
-	for _, hook := range u.config.List(kind) {
-		if settings, ok := hook.(*jinja.Dict); ok {
-			hook = settings.Get("sql")
-		}
-		for i, later := range []bool{false, true} {
-			if later && u.materialized() != "incremental" {
-				runs[1] = runs[0]
-				break
-			}
-			e, text, err := im.evaluate(u, later, func(e *evaluation) (text jinja.Text, err error) {
-				err = e.Try(func() { text = e.evaluateHook(hook) })
-				return text, err
-			})
-			if err != nil {
-				u.dropHook(kind, textOf(hook), err)
-				break
-			}
-			e.keep()
-			runs[i] = append(runs[i], im.statementsOf(append(e.statements, text)...)...)
-		}
-	}
-	im.checkSame(u, "has hooks", runs[0], runs[1])
-	return runs[0]
-}
-
-func (e *evaluation) evaluateHook(hook any) jinja.Text {
-	if source := textOf(hook); jinja.IsTemplate(source) {
-		return jinja.TextOf(cmp.Or(e.Evaluate(source), ""))
-	}
-	return jinja.TextOf(cmp.Or(e.Adopt(hook), ""))
-}
-
-func (u *unit) dropHook(kind, source string, cause error) {
-	when := map[bool]string{true: "post", false: "pre"}[kind == "post_hook" || kind == "on-run-end"]
-	u.warn(DroppedHook, "the %s `%s` is not translated: %v", kind, strings.Join(strings.Fields(source), " "), cause).Details =
-		map[string]any{"kind": "dropped_hook", "model": u.name, "hook_kind": when, "sql": source}
-}
-
-// statementsOf splits scripts, and leaves out what begins or ends a transaction.
-func (im *importer) statementsOf(scripts ...jinja.Text) (statements []jinja.Text) {
-	for _, script := range scripts {
-		for tokens := range sql.Statements(script.String, im.syntax) {
-			if !slices.Contains([]string{"BEGIN", "COMMIT", "END", "START"}, wordAt(script.String, tokens, 0)) {
-				extent := sql.Extent(tokens)
-				statements = append(statements, part(script, int(extent.Start), int(extent.End)))
-			}
-		}
-	}
-	return statements
 }

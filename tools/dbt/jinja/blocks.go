@@ -38,7 +38,8 @@ func Blocks(file, source string, kinds ...string) (blocks []Block, err error) {
 			rest = strings.TrimLeft(rest, spaces)
 			name := rest[:len(rest)-len(strings.TrimLeftFunc(rest, func(c rune) bool { return nameLength("_"+string(c)) > 1 }))]
 			block := Block{Kind: kind, Name: name, Line: l.line}
-			for t := l.next(); t.kind != closeTag; t = l.next() {
+			for l.next(); l.closer != ""; {
+				l.next()
 			}
 			block.Header = strings.TrimRight(source[len(source)-len(rest)+len(name):l.pos], "-+%}"+spaces)
 			block.Body = l.blockBody(kind)

@@ -185,7 +185,7 @@ func (v *Vendored) describe(before Entry) error {
 	for _, w := range result.Warnings {
 		switch w.Category {
 		case dbt.MissingParent:
-			return Refuse("seeds are not vendored; `rocky import-dbt` takes them", "the model %s cannot be vendored: %s%s", w.Model, w.Message, reasons(result))
+			return Refuse("load the package's source tables first; if it has seeds, use `rocky import-dbt`", "the model %s cannot be vendored: %s%s", w.Model, w.Message, reasons(result))
 		case dbt.UnsupportedTest, dbt.ChangedStrategy, dbt.DroppedHook, dbt.DroppedContract, dbt.MissingTable, dbt.Unreadable:
 			v.review("%s: %s", w.Model, w.Message)
 		}
@@ -213,7 +213,8 @@ func reasons(result *dbt.Result) string {
 	if len(result.Failures) == 0 {
 		return ""
 	}
-	return fmt.Sprintf(" (%s: %s)", result.Failures[0].Name, result.Failures[0].Reason)
+	first := slices.MaxFunc(result.Failures, func(a, b dbt.Failure) int { return len(a.Dependents) - len(b.Dependents) }) // others follow from it
+	return fmt.Sprintf(". The model %s failed: %s", first.Name, first.Reason)
 }
 
 // CheckOwners refuses a name or a table that another model has. The packages' own earlier files do not count.

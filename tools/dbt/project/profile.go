@@ -49,6 +49,7 @@ func IsSecret(name string) bool {
 func (p *Project) LoadTargets() error { return p.loadTargets(nil) }
 
 func (p *Project) loadTargets(m *manifest) error {
+	p.Targets, p.Problems = nil, slices.DeleteFunc(p.Problems, func(problem Problem) bool { return problem.Place == profilesFile })
 	scope := p.NewScope(p.Root())
 	scope.onlyGivenVars = true
 	profiles, err := parseMapping(p.profile)

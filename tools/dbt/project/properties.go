@@ -149,7 +149,7 @@ func (p *Project) loadTests(f *properties, entry *jinja.Dict, name, subject stri
 
 // Quote writes a name in the quotes that dbt's adapter uses.
 func (t *Target) Quote(name any) string {
-	return t.QuoteMark() + jinja.Str(name) + t.QuoteMark()
+	return t.QuoteMark() + strings.ReplaceAll(jinja.Str(name), t.QuoteMark(), t.QuoteMark()+t.QuoteMark()) + t.QuoteMark()
 }
 
 // QuoteMark opens and closes a quoted name.
