@@ -9,6 +9,7 @@ import (
 	"rocky/artifacts/diag"
 	"rocky/parse"
 	"rocky/parse/config"
+	"rocky/parse/ident"
 	"rocky/resolve"
 	"rocky/typecheck"
 )
@@ -140,6 +141,16 @@ func Drift(in *Inputs) (steps []Step) {
 		}
 	}
 	return steps
+}
+
+// Reshapes returns a function that says how a model's columns are known to differ from those of a table.
+func Reshapes(in *Inputs) func(model int32, table ident.Table) []ColumnChange {
+	p := newPlanner(in)
+	return func(model int32, table ident.Table) []ColumnChange {
+		var step Step
+		p.compareColumns(model, p.existing[p.fold.TableKey(table)], &step)
+		return step.Changes
+	}
 }
 
 // compareColumns says in the plan what the step will meet. The step itself decides, on the columns that were built.

@@ -2,6 +2,7 @@ package state
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 )
@@ -54,9 +55,28 @@ type Model struct {
 }
 
 // Runs returns the history, oldest first. It holds the runs under way, and those that were killed.
-func (s Store) Runs() ([]Run, error) {
-	runs, err := list[Run](s, runsBucket)
-	for _, run := range s.journaled() {
+func (s Store) Runs() ([]Run, error) { return s.LastRuns(math.MaxInt) }
+
+// LastRuns returns the last n of [Store.Runs].
+func (s Store) LastRuns(n int) ([]Run, error) {
+	seen := 0
+	runs, err := s.runsIf(func(string) bool { seen++; return seen <= n })
+	return runs[max(0, len(runs)-n):], err
+}
+
+// Run returns the run with an ID, or nil.
+func (s Store) Run(id string) (*Run, error) {
+	runs, err := s.runsIf(func(key string) bool { return key == id })
+	if i := slices.IndexFunc(runs, func(run Run) bool { return run.ID == id }); i >= 0 {
+		return &runs[i], nil
+	}
+	return nil, err
+}
+
+func (s Store) runsIf(wanted func(id string) bool) ([]Run, error) {
+	journaled := s.journaled() // first, or a run that ends in between is in neither
+	runs, err := listIf[Run](s, runsBucket, wanted)
+	for _, run := range journaled {
 		if !slices.ContainsFunc(runs, func(ended Run) bool { return ended.ID == run.ID }) {
 			runs = append(runs, run)
 		}

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
+	"sync"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -53,7 +55,12 @@ func (s Store) put(bucket, key string, record any) error {
 }
 
 // list returns a bucket's records in the order of their keys.
-func list[T any](s Store, bucket string) (records []T, err error) {
+func list[T any](s Store, bucket string) ([]T, error) {
+	return listIf[T](s, bucket, func(string) bool { return true })
+}
+
+// listIf decodes only the records that are wanted. It asks of the last key first.
+func listIf[T any](s Store, bucket string, wanted func(key string) bool) (records []T, err error) {
 	if _, err := os.Stat(s.File); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -63,17 +70,30 @@ func list[T any](s Store, bucket string) (records []T, err error) {
 			if stored == nil {
 				return nil
 			}
-			return stored.ForEach(func(_, text []byte) error {
+			cursor := stored.Cursor()
+			for key, text := cursor.Last(); key != nil; key, text = cursor.Prev() {
+				if !wanted(string(key)) {
+					continue
+				}
 				records = append(records, *new(T))
-				return json.Unmarshal(text, &records[len(records)-1])
-			})
+				if err := json.Unmarshal(text, &records[len(records)-1]); err != nil {
+					return err
+				}
+			}
+			return nil
 		})
 	})
+	slices.Reverse(records)
 	return records, err
 }
 
+// inUse spares the callers in one process from polling for the file's lock.
+var inUse sync.Mutex
+
 // use holds the file only while work runs. bbolt maps it, and faults or panics if it was cut short.
 func (s Store) use(work func(*bbolt.DB) error) (err error) {
+	inUse.Lock()
+	defer inUse.Unlock()
 	if err := os.MkdirAll(filepath.Dir(s.File), 0o777); err != nil {
 		return err
 	}

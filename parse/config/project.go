@@ -142,6 +142,9 @@ func (p *Project) fillDefaults() {
 	}
 }
 
+// Text returns rocky.toml as written.
+func (p *Project) Text() string { return p.document.Text() }
+
 // AdapterNames returns the names in order.
 func (p *Project) AdapterNames() []string { return slices.Sorted(maps.Keys(p.Adapters)) }
 

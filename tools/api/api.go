@@ -148,6 +148,13 @@ func diagnostics(found diag.List) []Diagnostic {
 	return list
 }
 
+// NotFound is the error of an operation on something that the project does not have.
+type NotFound struct {
+	// Kind is model, column, run, plan and so on.
+	Kind string
+	error
+}
+
 // Failure is the document of an operation that returned an error.
 type Failure struct {
 	Envelope

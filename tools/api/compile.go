@@ -56,36 +56,40 @@ type Target struct {
 func Compile(ctx context.Context, options Options, selection Selection) (*CompileResult, error) {
 	start := time.Now()
 	return withBuild(ctx, options, fullCompile, func(build *driver.Build) (*CompileResult, error) {
-		selected, err := selection.apply(build)
-		if err != nil {
-			return nil, err
-		}
-		found := relevant(build, selected)
-		result := &CompileResult{
-			Envelope: envelope("compile"), HasErrors: found.HasErrors(), Diagnostics: diagnostics(found),
-			Stages: stages(build, driver.Lint), Details: make([]ModelDetail, 0, len(selected)),
-		}
-		plain := map[string]*config.Strategy{}
-		for _, layer := range build.Graph.Layers {
-			before := len(result.Details)
-			for _, model := range layer {
-				if selected[model] {
-					result.Details = append(result.Details, modelDetail(build, model, plain))
-				}
-			}
-			if len(result.Details) > before {
-				result.ExecutionLayers++
-			}
-		}
-		result.Models = len(result.Details)
-		result.Timings = Timings{
-			ProjectLoad:   build.Tally(driver.Parse).Time.Milliseconds(),
-			SemanticGraph: build.Tally(driver.Resolve).Time.Milliseconds(),
-			Typecheck:     build.Tally(driver.Typecheck).Time.Milliseconds(),
-			Total:         time.Since(start).Milliseconds(),
-		}
-		return result, nil
+		return compileResult(build, selection, start)
 	})
+}
+
+func compileResult(build *driver.Build, selection Selection, start time.Time) (*CompileResult, error) {
+	selected, err := selection.apply(build)
+	if err != nil {
+		return nil, err
+	}
+	found := relevant(build, selected)
+	result := &CompileResult{
+		Envelope: envelope("compile"), HasErrors: found.HasErrors(), Diagnostics: diagnostics(found),
+		Stages: stages(build, driver.Lint), Details: make([]ModelDetail, 0, len(selected)),
+	}
+	plain := map[string]*config.Strategy{}
+	for _, layer := range build.Graph.Layers {
+		before := len(result.Details)
+		for _, model := range layer {
+			if selected[model] {
+				result.Details = append(result.Details, modelDetail(build, model, plain))
+			}
+		}
+		if len(result.Details) > before {
+			result.ExecutionLayers++
+		}
+	}
+	result.Models = len(result.Details)
+	result.Timings = Timings{
+		ProjectLoad:   build.Tally(driver.Parse).Time.Milliseconds(),
+		SemanticGraph: build.Tally(driver.Resolve).Time.Milliseconds(),
+		Typecheck:     build.Tally(driver.Typecheck).Time.Milliseconds(),
+		Total:         time.Since(start).Milliseconds(),
+	}
+	return result, nil
 }
 
 // relevant returns the diagnostics of the selected models, and the errors that keep them from being built.

@@ -73,29 +73,33 @@ func Graph(ctx context.Context, options Options, selection Selection, withColumn
 		request = fullCompile
 	}
 	return withBuild(ctx, options, request, func(build *driver.Build) (*DAG, error) {
-		selected, err := selection.apply(build)
-		if err != nil {
-			return nil, err
-		}
-		dag := &DAG{Envelope: envelope("dag"), SchemaVersion: "1", Nodes: []DAGNode{}, Edges: []DAGEdge{}, Layers: [][]string{}, Findings: graphErrors(build)}
-		plain := map[string]*config.Strategy{}
-		for _, layer := range build.Graph.Layers {
-			var ids []string
-			for _, model := range layer {
-				if selected[model] {
-					ids = append(ids, dag.add(build, model, selected, plain))
-				}
-			}
-			if ids != nil {
-				dag.Layers = append(dag.Layers, ids)
-			}
-		}
-		dag.Summary = DAGSummary{len(dag.Nodes), len(dag.Edges), len(dag.Layers), map[string]int{config.Transformation: len(dag.Nodes)}}
-		if withColumns {
-			dag.DAGLineage = newTracer(build).dagLineage(slices.Collect(selected.All()))
-		}
-		return dag, nil
+		return graph(build, selection, withColumns)
 	})
+}
+
+func graph(build *driver.Build, selection Selection, withColumns bool) (*DAG, error) {
+	selected, err := selection.apply(build)
+	if err != nil {
+		return nil, err
+	}
+	dag := &DAG{Envelope: envelope("dag"), SchemaVersion: "1", Nodes: []DAGNode{}, Edges: []DAGEdge{}, Layers: [][]string{}, Findings: graphErrors(build)}
+	plain := map[string]*config.Strategy{}
+	for _, layer := range build.Graph.Layers {
+		var ids []string
+		for _, model := range layer {
+			if selected[model] {
+				ids = append(ids, dag.add(build, model, selected, plain))
+			}
+		}
+		if ids != nil {
+			dag.Layers = append(dag.Layers, ids)
+		}
+	}
+	dag.Summary = DAGSummary{len(dag.Nodes), len(dag.Edges), len(dag.Layers), map[string]int{config.Transformation: len(dag.Nodes)}}
+	if withColumns {
+		dag.DAGLineage = newTracer(build).dagLineage(slices.Collect(selected.All()))
+	}
+	return dag, nil
 }
 
 // add returns the id of the model's node.

@@ -6,7 +6,6 @@ import (
 
 	"rocky/parse/config"
 	"rocky/plan"
-	"rocky/tools/driver"
 	"rocky/typecheck/lineage"
 )
 
@@ -28,15 +27,16 @@ func ListExposures(options Options) (*ExposureList, error) {
 	if err != nil {
 		return nil, err
 	}
-	list := &ExposureList{envelope("list_exposures"), []Exposure{}}
-	for _, name := range slices.Sorted(maps.Keys(project.Exposures)) {
-		list.Exposures = append(list.Exposures, Exposure{name, project.Exposures[name]})
-	}
-	return list, nil
+	return &ExposureList{envelope("list_exposures"), exposuresOf(project)}, nil
+}
+
+func exposuresOf(project *config.Project) []Exposure {
+	return mapAll(slices.Sorted(maps.Keys(project.Exposures)), func(name string) Exposure { return Exposure{name, project.Exposures[name]} })
 }
 
 // exposuresBelow names the exposures that a model or a column reaches, through any number of models.
-func exposuresBelow(build *driver.Build, t tracer, start lineage.Column) []string {
+func (t tracer) exposuresBelow(start lineage.Column) []string {
+	build := t.build
 	if len(build.Config.Exposures) == 0 {
 		return nil
 	}

@@ -58,13 +58,18 @@ type PastExecution struct {
 // manual is the trigger of a run that a person started.
 const manual = "Manual"
 
+func runState(options Options) (state.Store, error) {
+	root, err := options.Root()
+	return options.StateAt(root), err
+}
+
 // pastRuns returns those that started at or after a time, the newest first.
 func pastRuns(options Options, since time.Time) ([]state.Run, error) {
-	root, err := options.Root()
+	store, err := runState(options)
 	if err != nil {
 		return nil, err
 	}
-	runs, err := options.StateAt(root).Runs()
+	runs, err := store.Runs()
 	slices.Reverse(runs)
 	return slices.DeleteFunc(runs, func(run state.Run) bool { return run.Started.Before(since) }), err
 }
@@ -82,6 +87,30 @@ func ListRuns(options Options, since time.Time) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newHistory(runs), nil
+}
+
+// LastRuns returns at most n runs, the newest first.
+func LastRuns(options Options, n int) (*History, error) {
+	store, err := runState(options)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := store.LastRuns(n)
+	slices.Reverse(runs)
+	return newHistory(runs), err
+}
+
+// FindRun returns the run with an ID, or the "latest".
+func FindRun(options Options, id string) (*PastRun, error) {
+	run, err := findRun(options, id)
+	if err != nil {
+		return nil, err
+	}
+	return &newHistory([]state.Run{*run}).Runs[0], nil
+}
+
+func newHistory(runs []state.Run) *History {
 	history := &History{envelope("history"), len(runs), []PastRun{}}
 	for _, run := range runs {
 		past := PastRun{run.ID, run.Started, run.Finished.Sub(run.Started).Milliseconds(), run.Status, run.Interrupted, cmp.Or(run.Trigger, manual), run.Environment, run.Warehouse, 0, []PastModel{}}
@@ -92,7 +121,7 @@ func ListRuns(options Options, since time.Time) (*History, error) {
 		}
 		history.Runs = append(history.Runs, past)
 	}
-	return history, nil
+	return history
 }
 
 // ListExecutions returns what each run since a time did with one model, the newest first.
@@ -109,4 +138,34 @@ func ListExecutions(options Options, model string, since time.Time) (*ModelHisto
 	}
 	history.Count = len(history.Executions)
 	return history, nil
+}
+
+// Metrics is how many rows each run wrote to a model, the newest first.
+type Metrics struct {
+	Envelope
+	Model     string    `json:"model"`
+	Count     int       `json:"count"`
+	Snapshots []Measure `json:"snapshots"`
+}
+
+// Measure is one run's.
+type Measure struct {
+	RunID     string    `json:"run_id"`
+	Timestamp time.Time `json:"timestamp"`
+	Rows      int64     `json:"row_count"`
+	// NullRates is empty, as a run does not count NULLs; `rocky profile` does.
+	NullRates map[string]float64 `json:"null_rates"`
+}
+
+// ListMetrics reads them from the history. Where a check counted a table's rows, it gives that count.
+func ListMetrics(options Options, model string) (*Metrics, error) {
+	runs, err := pastRuns(options, time.Time{})
+	metrics := &Metrics{Envelope: envelope("metrics"), Model: model, Snapshots: []Measure{}}
+	for _, run := range runs {
+		if i := slices.IndexFunc(run.Models, func(m state.Model) bool { return m.Name == model && m.Status == exec.Built.String() }); i >= 0 {
+			metrics.Snapshots = append(metrics.Snapshots, Measure{run.ID, run.Started, *cmp.Or(run.Models[i].Total, &run.Models[i].Rows), map[string]float64{}})
+		}
+	}
+	metrics.Count = len(metrics.Snapshots)
+	return metrics, err
 }

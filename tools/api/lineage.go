@@ -73,30 +73,34 @@ type LineageNode struct {
 // Lineage traces a model or a column.
 func Lineage(ctx context.Context, options Options, request LineageRequest) (*LineageResult, error) {
 	return withBuild(ctx, options, fullCompile, func(build *driver.Build) (*LineageResult, error) {
-		t := newTracer(build)
-		start, err := t.Find(request.Target)
-		switch {
-		case err != nil || request.Column == "":
-		case start.Name != "":
-			err = errors.New("the column is given twice: use --column or model.column")
-		default:
-			start, err = t.FindColumn(start.Relation, request.Column)
-		}
-		if err != nil {
-			return nil, err
-		}
-		result := &LineageResult{Envelope: envelope("lineage"), Model: t.Name(start.Relation), Direction: request.Direction}
-		var trace lineage.Trace
-		if start.Name == "" {
-			result.ModelLineage, trace = t.modelLineage(start.Relation, request.Direction)
-		} else {
-			result.Direction = cmp.Or(result.Direction, Upstream)
-			result.ColumnLineage, trace = t.columnLineage(start, result.Direction)
-		}
-		result.Conditions, result.Coverage = t.conditions(trace.Conditions), t.coverage(trace.Gaps)
-		result.Exposures = exposuresBelow(build, t, start)
-		return result, nil
+		return newTracer(build).trace(request)
 	})
+}
+
+func (t tracer) trace(request LineageRequest) (*LineageResult, error) {
+	start, err := t.Find(request.Target)
+	switch {
+	case err != nil:
+		return nil, NotFound{"model", err}
+	case request.Column == "":
+	case start.Name != "":
+		return nil, errors.New("the column is given twice: use --column or model.column")
+	default:
+		if start, err = t.FindColumn(start.Relation, request.Column); err != nil {
+			return nil, NotFound{"column", err}
+		}
+	}
+	result := &LineageResult{Envelope: envelope("lineage"), Model: t.Name(start.Relation), Direction: request.Direction}
+	var trace lineage.Trace
+	if start.Name == "" {
+		result.ModelLineage, trace = t.modelLineage(start.Relation, request.Direction)
+	} else {
+		result.Direction = cmp.Or(result.Direction, Upstream)
+		result.ColumnLineage, trace = t.columnLineage(start, result.Direction)
+	}
+	result.Conditions, result.Coverage = t.conditions(trace.Conditions), t.coverage(trace.Gaps)
+	result.Exposures = t.exposuresBelow(start)
+	return result, nil
 }
 
 func (t tracer) columnLineage(column lineage.Column, direction Direction) (*ColumnLineage, lineage.Trace) {

@@ -20,9 +20,9 @@ type Findings struct {
 
 var graphOnly = driver.Request{Through: driver.Resolve}
 
-// graphErrors leaves out the variables that only a run needs.
+// graphErrors leaves out type errors, and the variables that only a run needs.
 func graphErrors(build *driver.Build) Findings {
-	return Findings{diagnostics(slices.DeleteFunc(slices.Clone(build.Diagnostics), func(d diag.Diagnostic) bool {
+	return Findings{diagnostics(slices.DeleteFunc(build.GraphDiagnostics(), func(d diag.Diagnostic) bool {
 		return d.Severity != diag.Error || isRunVariable(build, d)
 	}))}
 }

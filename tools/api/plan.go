@@ -36,6 +36,21 @@ type PlannedStep struct {
 	Target   string `json:"target"`
 	Strategy string `json:"strategy"`
 	Reason   string `json:"reason"`
+	// Creates is set if nothing stands at the target. Changes is how the columns of a table there will change.
+	Creates bool           `json:"creates,omitempty"`
+	Changes []SchemaChange `json:"schema_changes,omitempty"`
+}
+
+// SchemaChange is a column that is added, removed or retyped.
+type SchemaChange struct {
+	Kind   string `json:"kind"`
+	Column string `json:"column"`
+	From   string `json:"from,omitempty"`
+	To     string `json:"to,omitempty"`
+}
+
+func schemaChange(c plan.ColumnChange) SchemaChange {
+	return SchemaChange{[...]string{plan.Added: "added", plan.Removed: "removed", plan.Retyped: "retyped"}[c.Kind], c.Name, c.From, c.To}
 }
 
 // PlannedStatement is the one that holds a model's query.
@@ -126,13 +141,46 @@ func describePlan(saved *driver.SavedPlan, found diag.List) *PlanResult {
 	for _, step := range saved.Steps {
 		name, target := step.Query.Main.Model, step.Target.String()
 		result.Models = append(result.Models, name)
-		result.Steps = append(result.Steps, PlannedStep{name, target, step.Strategy, step.Reason})
+		result.Steps = append(result.Steps, PlannedStep{name, target, step.Strategy, step.Reason, step.Existing == plan.Nothing && step.Kind != plan.Nothing, mapAll(step.Reshapes, schemaChange)})
 		result.Statements = append(result.Statements, PlannedStatement{step.Strategy, target, step.Script.Build.SQL})
 		for _, publish := range step.Script.Publish {
 			result.Statements = append(result.Statements, PlannedStatement{"publish", target, publish})
 		}
 	}
 	return result
+}
+
+// ShowPlan returns a stored plan as [Plan] did, without its warnings.
+func ShowPlan(options Options, id string) (*PlanResult, error) {
+	root, err := options.Root()
+	if err != nil {
+		return nil, err
+	}
+	saved, err := driver.ReadPlan(root, id)
+	if err != nil {
+		return nil, NotFound{"plan", err}
+	}
+	return describePlan(saved, nil), nil
+}
+
+// PlanList holds the stored plans, the newest first.
+type PlanList struct {
+	Plans []PlanEntry `json:"plans"`
+}
+
+// PlanEntry is one of them.
+type PlanEntry struct {
+	ID   string    `json:"plan_id"`
+	Made time.Time `json:"made_at"`
+}
+
+// ListPlans lists them.
+func ListPlans(options Options) (*PlanList, error) {
+	root, err := options.Root()
+	if err != nil {
+		return nil, err
+	}
+	return &PlanList{mapAll(driver.ListPlans(root), func(file driver.PlanFile) PlanEntry { return PlanEntry(file) })}, nil
 }
 
 // Applied is the document of `rocky apply`.

@@ -33,11 +33,21 @@ type TracedModel struct {
 }
 
 func findRun(options Options, id string) (*state.Run, error) {
-	runs, err := pastRuns(options, time.Time{})
-	if i := slices.IndexFunc(runs, func(run state.Run) bool { return id == driver.Latest || run.ID == id }); i >= 0 {
-		return &runs[i], nil
+	store, err := runState(options)
+	if err != nil {
+		return nil, err
 	}
-	return nil, cmp.Or(err, fmt.Errorf("the history has no run %q; see `rocky history`", id))
+	run, err := store.Run(id)
+	if id == driver.Latest {
+		var last []state.Run
+		if last, err = store.LastRuns(1); len(last) > 0 {
+			run = &last[0]
+		}
+	}
+	if run != nil {
+		return run, nil
+	}
+	return nil, cmp.Or[error](err, NotFound{"run", fmt.Errorf("the history has no run %q; see `rocky history`", id)})
 }
 
 // TraceRun lays out the models that a run started. id may be "latest", and model narrows it to one.

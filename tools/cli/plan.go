@@ -52,6 +52,7 @@ func (a *app) applyCommand() *cobra.Command {
 	}
 	parallelFlag(cmd, &execution)
 	againFlags(cmd, &execution)
+	supervisorFlags(cmd, &execution)
 	return cmd
 }
 

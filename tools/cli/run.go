@@ -42,6 +42,7 @@ func (a *app) runCommand() *cobra.Command {
 	scopeFlags(cmd, &request)
 	parallelFlag(cmd, &request.Execution)
 	againFlags(cmd, &request.Execution)
+	supervisorFlags(cmd, &request.Execution)
 	cmd.Flags().BoolVar(&dag, "dag", false, "run each pipeline on its own, in the order of their depends_on")
 	cmd.Flags().BoolVar(&watch, "watch", false, "run again whenever a file of the project changes")
 	cmd.MarkFlagsMutuallyExclusive("dag", "watch")
@@ -77,7 +78,9 @@ func (a *app) prepareRun(cmd *cobra.Command, execution *api.Execution) error {
 	if cmd.Flags().Changed("parallel") && execution.Parallel < 1 {
 		return errors.New("--parallel takes a number from 1")
 	}
-	if !a.wantsJSON(cmd) {
+	if events, _ := cmd.Flags().GetBool("events"); events { // not every command that runs has the flag
+		execution.Narrate(a.stderr)
+	} else if !a.wantsJSON(cmd) {
 		execution.Started, execution.Done = a.runStarted, a.modelDone
 	}
 	return a.enterProject()

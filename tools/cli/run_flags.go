@@ -12,6 +12,12 @@ func parallelFlag(cmd *cobra.Command, execution *api.Execution) {
 	cmd.Flags().IntVar(&execution.Parallel, "parallel", 0, "build at most `n` models at once (default: the pipeline's concurrency, or 4)")
 }
 
+// supervisorFlags adds those for a program that starts runs.
+func supervisorFlags(cmd *cobra.Command, execution *api.Execution) {
+	cmd.Flags().Bool("events", false, "write a line of JSON to stderr as the run starts, and as each model ends")
+	cmd.Flags().StringVar(&execution.Trigger, "trigger", "", "the `name` that the history gives for what started the run (default: Manual)")
+}
+
 func consentFlags(cmd *cobra.Command, request *api.RunRequest) {
 	flags := cmd.Flags()
 	flags.BoolVar(&request.Adopt, "adopt", false, "let models replace tables that rocky did not build")

@@ -325,6 +325,21 @@ func (b *Build) collect() {
 	b.Diagnostics.Sort()
 }
 
+// GraphDiagnostics returns a copy of the diagnostics, without those that typecheck and lint found.
+func (b *Build) GraphDiagnostics() diag.List {
+	type identity struct {
+		code diag.Code
+		at   diag.Location
+	}
+	late := map[identity]bool{}
+	for i := 0; b.through > Resolve && i < len(b.units); i++ {
+		for _, d := range slices.Concat(b.units[i].checked.Diagnostics, b.units[i].linted) {
+			late[identity{d.Code, d.At}] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(b.Diagnostics), func(d diag.Diagnostic) bool { return late[identity{d.Code, d.At}] })
+}
+
 // checkVars refuses a --var that no model reads, which is most often misspelled.
 func (b *Build) checkVars() error {
 	if len(b.Options.Vars) == 0 {

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"rocky/artifacts"
 	"rocky/artifacts/diag"
@@ -99,6 +100,8 @@ type SavedStep struct {
 	Guard  plan.Existing
 	// Copied is what must still be at the table that it copies, if any.
 	Copied plan.Existing `json:",omitzero"`
+	// Reshapes is how the columns of the table at its target are known to change.
+	Reshapes []plan.ColumnChange `json:",omitempty"`
 }
 
 // SavedText is one model as it was planned.
@@ -117,8 +120,12 @@ func (b *Build) Save(emitted *Emitted, saved *SavedPlan) (*SavedPlan, error) {
 	saved.Format, saved.Warehouse, saved.Environment, saved.Pipeline = PlanFormat, b.Destination(), b.Options.Environment, b.Options.Pipeline
 	saved.Schemas, saved.Setup, saved.Hooks, saved.Unchanged, saved.Expanded = emitted.Plan.Schemas, emitted.Setup, emitted.Plan.Hooks, emitted.Plan.Unchanged, b.Expanded()
 	existing, quoted := b.ExistingAt(emitted.Before), map[string]bool{}
+	reshapes := plan.Reshapes(b.planInputs(nil, emitted.Before, plan.Options{}))
 	for i, step := range emitted.Plan.Steps {
-		saved.Steps = append(saved.Steps, SavedStep{step, emitted.Scripts[i], existing(step.Target), existing(step.Copy)})
+		saved.Steps = append(saved.Steps, SavedStep{Step: step, Script: emitted.Scripts[i], Guard: existing(step.Target), Copied: existing(step.Copy)})
+		if model, isModel := b.byName()[step.Query.Main.Model]; isModel && !step.Drop {
+			saved.Steps[i].Reshapes = reshapes(model, step.Target)
+		}
 		for _, part := range emitted.Scripts[i].Build.Parts {
 			if body := b.Body(b.byName()[part.Model]); !quoted[part.Model] {
 				quoted[part.Model], saved.Texts = true, append(saved.Texts, SavedText{part.Model, body.File, body.SQL, body.Origins})
@@ -150,23 +157,42 @@ func (p *Project) ExistingAt(state *plan.State) func(ident.Table) plan.Existing 
 	}
 }
 
+// PlanFile is one in .rocky/plans.
+type PlanFile struct {
+	ID   string
+	Made time.Time
+}
+
+// ListPlans returns those of the project at root, the newest first.
+func ListPlans(root string) (plans []PlanFile) {
+	files, _ := os.ReadDir(plansFolder(root)) // with no folder there are no plans
+	for _, file := range files {
+		id, isPlan := strings.CutSuffix(file.Name(), ".json")
+		if info, err := file.Info(); isPlan && err == nil {
+			plans = append(plans, PlanFile{id, info.ModTime().UTC()})
+		}
+	}
+	slices.SortStableFunc(plans, func(a, b PlanFile) int { return b.Made.Compare(a.Made) })
+	return plans
+}
+
+func plansFolder(root string) string { return filepath.Join(root, workspace.StoreFolder, "plans") }
+
 // ReadPlan loads the plan whose ID starts with the given digits, from the project at root.
 func ReadPlan(root, id string) (*SavedPlan, error) {
 	if !regexp.MustCompile(`^[0-9a-f]{8,64}$`).MatchString(id) {
 		return nil, fmt.Errorf("%q is not a plan's ID, or its first 8 digits or more; `rocky plan` prints one", id)
 	}
-	dir := filepath.Join(root, workspace.StoreFolder, "plans")
-	files, _ := os.ReadDir(dir) // with no folder there are no plans
-	files = slices.DeleteFunc(files, func(file os.DirEntry) bool { return !strings.HasPrefix(file.Name(), id) })
+	files := slices.DeleteFunc(ListPlans(root), func(file PlanFile) bool { return !strings.HasPrefix(file.ID, id) })
 	if len(files) != 1 {
 		return nil, fmt.Errorf("%d plans in .rocky/plans have an ID that starts with %s", len(files), id)
 	}
-	text, err := os.ReadFile(filepath.Join(dir, files[0].Name()))
+	text, err := os.ReadFile(filepath.Join(plansFolder(root), files[0].ID+".json"))
 	if err != nil {
 		return nil, err
 	}
 	saved := &SavedPlan{id: artifacts.Sum(text)}
-	if saved.ID()+".json" != files[0].Name() {
+	if saved.ID() != files[0].ID {
 		return nil, fmt.Errorf("the plan %s was edited or damaged; make it again", id)
 	}
 	if err = json.Unmarshal(text, saved); saved.Format > PlanFormat {

@@ -37,6 +37,9 @@ func (g *Graph) Find(target string) (Column, error) {
 }
 
 func (g *Graph) findRelation(name string) (Relation, bool) {
+	if model, found := g.models[name]; found {
+		return Model(model), true
+	}
 	for i, m := range g.Models {
 		if strings.EqualFold(m.Name, name) {
 			return Model(int32(i)), true

@@ -72,6 +72,7 @@ type Graph struct {
 	into, outOf map[Column][]Edge
 	// sourceReads has, for each source, where the models read it.
 	sourceReads [][]read
+	models      map[string]int32             // by exact name, in a fork
 	known       map[Relation]map[string]bool // the keys of a schema's names
 	notes       map[Column]Notes
 }
@@ -84,6 +85,20 @@ func New(project Project) *Graph {
 		Project: project, edges: map[int32][]Edge{}, into: map[Column][]Edge{}, outOf: map[Column][]Edge{},
 		known: map[Relation]map[string]bool{}, notes: map[Column]Notes{},
 	}
+}
+
+// Fork returns a graph that has loaded nothing, and shares this one's indexes of the project.
+// The first call builds them. After it, any number of goroutines may fork a graph that nothing else uses.
+func (g *Graph) Fork() *Graph {
+	if g.indexSources(); g.models == nil {
+		g.models = make(map[string]int32, len(g.Models))
+		for i, m := range slices.Backward(g.Models) {
+			g.models[m.Name] = int32(i)
+		}
+	}
+	fork := New(g.Project)
+	fork.sourceReads, fork.models = g.sourceReads, g.models
+	return fork
 }
 
 func (g *Graph) key(c Column) Column { return Column{c.Relation, g.Case.Key(c.Name)} }
@@ -117,6 +132,11 @@ func (g *Graph) has(c Column) bool {
 }
 
 func (g *Graph) readsOf(source int32) []read {
+	g.indexSources()
+	return g.sourceReads[source]
+}
+
+func (g *Graph) indexSources() {
 	if g.sourceReads == nil {
 		g.sourceReads = make([][]read, len(g.Graph.Sources))
 		for model := range g.Graph.Nodes {
@@ -127,7 +147,6 @@ func (g *Graph) readsOf(source int32) []read {
 			}
 		}
 	}
-	return g.sourceReads[source]
 }
 
 // Readers returns the models that come straight after a relation, in index order.
