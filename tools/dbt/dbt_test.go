@@ -64,7 +64,7 @@ func TestImportBuildsWhatDbtBuilds(t *testing.T) {
 			if request.Dir, request.OutputDir = dir, out; run == 2 { // only the seed is taken, so the SQL is the first import's
 				request.OutputDir = t.TempDir()
 			}
-			if imported := must(api.ImportDbt(ctx, at(dir), request)); imported.Failed > 0 || imported.Imported != 11 || imported.Functions != 1 || !imported.Report.Compiles {
+			if imported := must(api.ImportDbt(ctx, at(dir), request)); imported.Failed > 0 || imported.Imported != 15 || imported.Functions != 1 || !imported.Report.Compiles {
 				t.Fatalf("%+v", imported)
 			}
 			if err := os.Rename(filepath.Join(request.OutputDir, "seeds/events.csv"), filepath.Join(out, "seeds/events.csv")); err != nil {

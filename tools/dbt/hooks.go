@@ -62,3 +62,20 @@ func (im *importer) statementsOf(scripts ...jinja.Text) (statements []jinja.Text
 	}
 	return statements
 }
+
+// takesGrants reports whether the warehouse has the standard GRANT.
+func (im *importer) takesGrants() bool {
+	return slices.Contains([]string{"postgres", "redshift", "snowflake", "trino"}, im.Target.Type)
+}
+
+// grants returns a statement for each privilege that the unit gives.
+func (im *importer) grants(u *unit) (statements []jinja.Text) {
+	granted := u.config.Dict.Dict("grants")
+	for privilege := range granted.All() {
+		if roles := granted.Strings(jinja.Str(privilege)); roles != nil && im.takesGrants() {
+			table := im.newEvaluation(u, true).relationOf(u)
+			statements = append(statements, jinja.TextOf("grant ", strings.TrimPrefix(jinja.Str(privilege), "+"), " on ", table, " to ", strings.Join(roles, ", ")))
+		}
+	}
+	return statements
+}

@@ -74,6 +74,9 @@ type unit struct {
 }
 
 func (u *unit) materialized() string {
+	if u.config.Str("materialized") == "incremental" && u.config.Is("full_refresh", false) { // every run is its first
+		return "table"
+	}
 	return cmp.Or(u.config.Str("materialized"), map[string]string{project.Model: "view"}[u.Kind], u.Kind)
 }
 

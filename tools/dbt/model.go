@@ -185,8 +185,8 @@ func (im *importer) reportSettings(u *unit) {
 	var others []string
 	for key, value := range u.config.All() {
 		name, v := jinja.Str(key), copyOf(value)
-		isDefault := !jinja.Truth(v) && (name != "full_refresh" || v == nil) || name == "access" && v == "protected" || name == "on_configuration_change" && v == "apply"
-		if !isDefault && !slices.Contains(strings.Fields(translated), name) && (name != "partition_by" || u.config.Str("incremental_strategy") != "insert_overwrite") {
+		isDefault := !jinja.Truth(v) && (name != "full_refresh" || v == nil) || name == "full_refresh" && v == true || name == "access" && v == "protected" || name == "on_configuration_change" && v == "apply"
+		if isDefault = isDefault || name == "grants" && im.takesGrants(); !isDefault && !slices.Contains(strings.Fields(translated), name) && (name != "partition_by" || u.config.Str("incremental_strategy") != "insert_overwrite") {
 			others = append(others, name)
 		}
 	}

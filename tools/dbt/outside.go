@@ -21,6 +21,7 @@ const (
 	askEnv     = "env"
 	askDate    = "date"
 	askFile    = "file"    // whether the DuckDB file has changed
+	askScan    = "scan"    // of data files, whose answer is never trusted again
 	askCatalog = "catalog" // of a server
 	askRows    = "rows"    // of a query on a server
 )

@@ -136,30 +136,59 @@ func (e *evaluation) inlineQueries(text jinja.Text) jinja.Text {
 	var tokens []sql.Token
 	var edits []edit
 	for _, mark := range text.Marks {
-		q, ok := mark.Origin.Data.(*deferredQuery)
-		if !ok {
+		if _, ok := mark.Origin.Data.(*deferredQuery); !ok {
 			continue
 		}
 		if tokens == nil {
 			tokens = tokensOf(text.String, e.im.syntax, false)
 		}
-		i := tokenAt(tokens, mark.Start)
-		word := func(offset int) string { return wordAt(text.String, tokens, i+offset) }
-		written := word(0)
-		quoted := written == "'"+strings.ToUpper(text.String[mark.Start:mark.End])+"'"
-		inCast := word(-2) == "CAST" && word(-1) == "(" && word(1) == "AS" || word(1) == "::"
-		compared := slices.Contains([]string{"<", "<=", ">", ">=", "=", "<>", "!=", "BETWEEN"}, word(-1)) && !q.isPart && word(1) != "||" ||
-			word(-1) == "AND" && word(-3) == "BETWEEN" && !q.isPart
-		typed := quoted && (word(-1) == "DATE" || word(-1) == "TIMESTAMP")
-		if !quoted && len(written) != mark.End-mark.Start || !inCast && !compared && !typed {
+		if placed, ok := e.place(text.String, tokens, mark); ok {
+			edits = append(edits, placed)
+		} else {
 			mark.Origin.Pinned = true
-			continue
 		}
-		start, with := int(tokens[i].Span.Start), jinja.TextOf("(", e.inlineQueries(q.value).Value(), ")")
-		if typed {
-			start, with = int(tokens[i-1].Span.Start), jinja.TextOf("cast(", with.Value(), " as ", strings.ToLower(word(-1)), ")")
-		}
-		edits = append(edits, edit{start, int(tokens[i].Span.End), jinja.TextOf(jinja.Track(with.Value(), &jinja.Origin{Data: jinja.Printed{}}))})
 	}
 	return applyEdits(text, edits)
+}
+
+// place writes a subquery for a printed value where that has the same type: in a cast, or on the right of a comparison.
+func (e *evaluation) place(text string, tokens []sql.Token, mark jinja.Mark) (edit, bool) {
+	q, i := mark.Origin.Data.(*deferredQuery), tokenAt(tokens, mark.Start)
+	word := func(offset int) string { return wordAt(text, tokens, i+offset) }
+	quoted := word(0) == "'"+strings.ToUpper(text[mark.Start:mark.End])+"'"
+	inCast := word(-2) == "CAST" && word(-1) == "(" && word(1) == "AS" || word(1) == "::"
+	isOperand := slices.Contains([]string{"<", "<=", ">", ">=", "=", "<>", "!=", "BETWEEN"}, word(-1)) || word(-1) == "AND" && word(-3) == "BETWEEN"
+	compared := isOperand && !q.isPart && word(1) != "||"
+	typed := quoted && (word(-1) == "DATE" || word(-1) == "TIMESTAMP")
+	if !inCast && !compared && !typed || !quoted && len(word(0)) != mark.End-mark.Start {
+		return edit{}, false
+	}
+	query := e.inlineQueries(q.value)
+	if !quoted { // only a number is a value without quotes: a text is SQL
+		schema, _ := e.im.check(query.String, e.unit, false)
+		if len(schema.Columns) == 1 && schema.Columns[0].Type.Known() && !schema.Columns[0].Type.Kind.IsNumeric() {
+			return edit{}, false
+		}
+	}
+	start, with := int(tokens[i].Span.Start), jinja.Concat("(", query.Value(), ")")
+	switch column := comparedColumn(text, tokens, i); {
+	case typed:
+		start, with = int(tokens[i-1].Span.Start), jinja.Concat("cast(", with, " as ", strings.ToLower(word(-1)), ")")
+	case quoted && !inCast && column != "" && e.Target.Type == "duckdb" && tokens[min(i+1, len(tokens)-1)].Kind != sql.Operator:
+		with = jinja.Concat("cast_to_type(", with, ", ", column, ")") // as a literal takes the column's type
+	}
+	return edit{start, int(tokens[i].Span.End), jinja.TextOf(jinja.Track(with, &jinja.Origin{Data: jinja.Printed{}}))}, true
+}
+
+// comparedColumn returns the column that is all of the left side of the comparison before a token, or "".
+func comparedColumn(text string, tokens []sql.Token, right int) string {
+	first := right - 2
+	for wordAt(text, tokens, first-1) == "." {
+		first -= 2
+	}
+	if first < 1 || tokens[right-1].Kind != sql.Operator || tokens[right-2].Kind != sql.Word && tokens[right-2].Kind != sql.QuotedName ||
+		!slices.Contains([]string{"WHERE", "AND", "OR", "ON", "WHEN", "("}, wordAt(text, tokens, first-1)) {
+		return ""
+	}
+	return text[tokens[first].Span.Start:tokens[right-2].Span.End]
 }

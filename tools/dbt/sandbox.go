@@ -13,6 +13,7 @@ import (
 	duckdbsql "rocky/emit/duckdb"
 	"rocky/exec/adapter"
 	"rocky/exec/warehouse/duckdb"
+	"rocky/parse"
 	"rocky/parse/dialect"
 	"rocky/parse/ident"
 	"rocky/resolve"
@@ -53,10 +54,10 @@ func (im *importer) ask(e *evaluation, query string) (*adapter.Rows, error) {
 			return nil, err
 		}
 	}
-	if err := im.provide(ctx, e, model.Reads); err != nil {
+	if err := im.provide(ctx, e, model); err != nil {
 		return nil, err
 	}
-	return w.sandbox.session.Query(ctx, query)
+	return w.sandbox.session.Query(ctx, im.inProject(query))
 }
 
 func isSystemTable(name ident.Path) bool {
@@ -123,10 +124,14 @@ func (s *sandbox) create(ctx context.Context, t Table, kind, query string) error
 }
 
 // provide builds what a query reads. A query of the catalog gets every seed, and all that the unit refers to.
-func (im *importer) provide(ctx context.Context, e *evaluation, reads []ident.Path) error {
-	for _, name := range reads {
+func (im *importer) provide(ctx context.Context, e *evaluation, query *parse.Model) error {
+	if len(query.Scans) > 0 {
+		im.outside.record(askScan, "", im.Now)
+	}
+	for read, name := range query.Reads {
 		u := im.unitAt(name)
 		switch {
+		case query.ScanOf(int32(read)) != nil:
 		case isSystemTable(name) && im.Target.Type != "duckdb":
 			return fmt.Errorf("it reads the catalog of the %s warehouse", im.Target.Type)
 		case isSystemTable(name):
@@ -172,7 +177,7 @@ func (im *importer) build(ctx context.Context, e *evaluation, u *unit) (err erro
 		}
 	}
 	model, _ := im.parseQuery(u.first.String)
-	if err := im.provide(ctx, e, model.Reads); err != nil {
+	if err := im.provide(ctx, e, model); err != nil {
 		return err
 	}
 	t, kind := u.table, "TABLE"
@@ -182,7 +187,7 @@ func (im *importer) build(ctx context.Context, e *evaluation, u *unit) (err erro
 	if u.isEphemeral() || u.materialized() == "view" {
 		kind = "VIEW"
 	}
-	if err := s.create(ctx, t, kind, "("+withoutEnd(*u.first, im.syntax).String+"\n)"); err != nil {
+	if err := s.create(ctx, t, kind, "("+im.inProject(withoutEnd(*u.first, im.syntax).String)+"\n)"); err != nil {
 		return fmt.Errorf("building %s: %w", u.name, err)
 	}
 	return nil

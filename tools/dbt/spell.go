@@ -33,6 +33,12 @@ func (im *importer) spell(u *unit, text jinja.Text, as use) string {
 	if as == asQuery {
 		text = s.callFunctions(text)
 	}
+	if im.Target.Type == "duckdb" && im.options.Vendor == nil {
+		var hasInput bool
+		if text, hasInput = moveFiles(text, relativePath(im.options.OutputDir, im.Root().Dir)); hasInput {
+			u.warn(Profile, "a variable names a file that it reads; a relative name is now taken from the rocky project's folder")
+		}
+	}
 	text = s.nameRelations(text)
 	if as != asStatement && im.options.Vendor == nil {
 		text = s.nameVariables(text)
@@ -212,7 +218,7 @@ func (s *speller) shorten(text jinja.Text, tokens []sql.Token) (edits []edit) {
 	span := func(i int) (int, int) { return int(tokens[i].Span.Start), int(tokens[i].Span.End) }
 	isFixed := func(i int) bool {
 		start, end := span(i)
-		return !slices.ContainsFunc(text.Marks, func(m jinja.Mark) bool { return isInput(m, start, end) })
+		return s.options.Vendor != nil || !slices.ContainsFunc(text.Marks, func(m jinja.Mark) bool { return isInput(m, start, end) })
 	}
 	for i := 0; i < len(tokens); i += 2 {
 		start, end := span(i)

@@ -7,10 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"rocky/parse/ast"
 	"rocky/parse/config"
 	"rocky/parse/ident"
 	"rocky/parse/sql"
 	"rocky/tools/dbt/jinja"
+	"rocky/tools/dbt/project"
+	"rocky/typecheck"
+	"rocky/typecheck/types"
 )
 
 // names reads a setting that lists columns, in a list or between commas.
@@ -48,6 +52,31 @@ func (im *importer) columnsIn(u *unit, setting string) []string {
 	return list
 }
 
+// keyOf returns the unique_key. One that joins columns into a text becomes those columns.
+func (im *importer) keyOf(u *unit) (columns []string) {
+	written := u.config.Strings("unique_key")
+	tree, problems := sql.ParseExpression(strings.Join(written, ", "), im.syntax)
+	joins := len(problems) == 0 && tree.Root().Kind() != ast.Column
+	tree.Root().Walk(func(n ast.Node) bool {
+		switch kind := n.Kind(); {
+		case kind == ast.Column:
+			columns = append(columns, n.Path().Last().Text)
+		case kind == ast.Call:
+			joins = joins && slices.Contains([]string{"concat", "concat_ws", "md5"}, strings.ToLower(n.First().Text()))
+		case kind == ast.Cast:
+			joins = joins && typecheck.ParseType(n.Find(ast.Kind.IsType).Text(), im.syntax).Is(types.Varchar)
+		case kind.IsExpression():
+			joins = joins && (kind == ast.String || kind == ast.Paren || kind == ast.Binary && n.Word() == "||")
+		}
+		return true
+	})
+	if !joins || columns == nil {
+		return im.columnsIn(u, "unique_key")
+	}
+	u.warn(ChangedStrategy, "its key %s became the columns in it%s", written[0], map[bool]string{true: ", which gives dbt_scd_id other values"}[u.Kind == project.Snapshot])
+	return columns
+}
+
 // strategyOf chooses the strategy that stores the same rows as the unit's materialization.
 func (im *importer) strategyOf(u *unit) *config.Strategy {
 	switch kind := u.materialized(); kind {
@@ -69,7 +98,7 @@ func (im *importer) strategyOf(u *unit) *config.Strategy {
 }
 
 func (im *importer) snapshot(u *unit) *config.Strategy {
-	s := &config.Strategy{Type: config.Snapshot, Layout: "dbt", UniqueKey: im.columnsIn(u, "unique_key"), OnSchemaChange: config.AppendNewColumns}
+	s := &config.Strategy{Type: config.Snapshot, Layout: "dbt", UniqueKey: im.keyOf(u), OnSchemaChange: config.AppendNewColumns}
 	s.InvalidateHardDeletes = u.config.Is("invalidate_hard_deletes", false) || u.config.Str("hard_deletes") == "invalidate"
 	switch strategy := u.config.Str("strategy"); {
 	case len(s.UniqueKey) == 0:
@@ -106,11 +135,11 @@ func (im *importer) incremental(u *unit) *config.Strategy {
 		return im.microbatch(u)
 	case strategy == "append":
 	case strategy == "" || strategy == "merge" || strategy == "default":
-		if s.UniqueKey = im.columnsIn(u, "unique_key"); s.UniqueKey != nil {
+		if s.UniqueKey = im.keyOf(u); s.UniqueKey != nil {
 			s.Type, s.UpdateColumns = config.Merge, im.updatedColumns(u)
 		}
 	case strategy == "delete+insert":
-		if s.PartitionBy = im.columnsIn(u, "unique_key"); s.PartitionBy != nil {
+		if s.PartitionBy = im.keyOf(u); s.PartitionBy != nil {
 			s.Type = config.DeleteInsert
 		}
 	case strategy == "insert_overwrite" || strategy == "replace_where" && u.config.Get("incremental_predicates") == nil:
@@ -160,7 +189,7 @@ func (im *importer) overwrite(u *unit) *config.Strategy {
 func (im *importer) microbatch(u *unit) *config.Strategy {
 	s, eventTime := &config.Strategy{Type: config.Merge}, u.config.Str("event_time")
 	if !im.isPartitioned(u) {
-		s.UniqueKey = im.columnsIn(u, "unique_key")
+		s.UniqueKey = im.keyOf(u)
 	} else {
 		s = &config.Strategy{Type: config.TimeInterval, TimeColumn: eventTime, Granularity: cmp.Or(u.config.Str("batch_size"), "day")}
 		s.Lookback = config.Lookback(cmp.Or(u.config.Str("lookback"), "1"))

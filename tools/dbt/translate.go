@@ -36,7 +36,7 @@ func (im *importer) translate(u *unit) {
 	}
 	if u.err == nil && !u.isEphemeral() {
 		u.before = slices.Concat(im.hooks(u, "pre_hook"), im.hooks(u, "sql_header"), u.before)
-		u.after = im.hooks(u, "post_hook")
+		u.after = append(im.hooks(u, "post_hook"), im.grants(u)...)
 	}
 	for _, parent := range u.parents {
 		if parent.err != nil && parent.isEphemeral() {
@@ -52,7 +52,7 @@ func errEphemeral(parent *unit) error {
 
 // isCustom reports whether a materialization does more than store the query's rows, for all that is known.
 func (im *importer) isCustom(kind string) bool {
-	return kind == "external" || !slices.Contains([]string{"view", "table", "incremental", "snapshot"}, kind) &&
+	return !slices.Contains([]string{"view", "table", "incremental", "snapshot"}, kind) &&
 		slices.ContainsFunc(im.Packages, func(pkg *project.Package) bool { return pkg.Macros["materialization_"+kind] != nil })
 }
 
