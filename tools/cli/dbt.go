@@ -43,6 +43,7 @@ func dbtFlags(cmd *cobra.Command, options *dbt.Options) *pflag.FlagSet {
 	flags.StringVar(&options.ProfilesDir, "profiles-dir", "", "the `folder` of profiles.yml (default: $DBT_PROFILES_DIR, or the project's)")
 	flags.StringVar(&options.Target, "target", "", "the `name` of the profile's target to evaluate for (default: its own default)")
 	flags.Var(assignments{&options.Vars}, "vars", "a dbt variable, whose value is YAML; repeatable")
+	flags.StringVar(&options.Catalog, "catalog", "", "the catalog.json `file` of dbt docs generate, for the columns of sources")
 	flags.BoolVar(&options.NoWarehouse, "no-warehouse", false, "never look into the warehouse")
 	must(cmd.MarkFlagRequired("dbt-project"))
 	must(cmd.MarkFlagDirname("dbt-project"))

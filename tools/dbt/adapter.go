@@ -114,9 +114,9 @@ func (e *evaluation) getRelation(r relation) any {
 
 // inWarehouse returns a table that no unit builds, or nil if it is known to be missing.
 func (e *evaluation) inWarehouse(t Table) *resolve.Relation {
-	found, err := e.im.findTable(t)
+	found, err := e.im.describeTable(t)
 	if err != nil && !e.im.onlySeedsFill(t.Schema) {
-		jinja.Fail("it asks about %s, which is neither a model nor a seed, and %v", t, err)
+		jinja.Fail("it asks about %s, which is neither a model nor a seed, and %v; --catalog can describe it", t, err)
 	}
 	if found == nil {
 		e.looked = append(e.looked, "that "+t.String()+" does not exist")
@@ -129,6 +129,14 @@ func (e *evaluation) inWarehouse(t Table) *resolve.Relation {
 func (im *importer) onlySeedsFill(schema string) bool {
 	return im.Target.Type == "duckdb" && !im.warehouse.hasFile() && !im.options.NoWarehouse &&
 		slices.ContainsFunc(im.units, func(u *unit) bool { return u.Kind == project.Seed && strings.EqualFold(u.table.Schema, schema) })
+}
+
+// describeTable goes by the catalog.json, and for a table that it lacks, by the warehouse.
+func (im *importer) describeTable(t Table) (*resolve.Relation, error) {
+	if described := im.described[im.key(t)]; described != nil {
+		return described, nil
+	}
+	return im.findTable(t)
 }
 
 func (im *importer) findTable(t Table) (*resolve.Relation, error) {
@@ -154,7 +162,7 @@ func (e *evaluation) columnsOf(r relation) []resolve.Column {
 		return e.known(u.schema(), jinja.TextOf("select * from ", e.relationOf(u)), "the columns of "+u.name)
 	}
 	if other := e.im.byTable[e.im.key(t)]; other != nil {
-		if found, _ := e.im.findTable(t); found != nil {
+		if found, _ := e.im.describeTable(t); found != nil {
 			return found.Columns
 		} else if u != nil {
 			jinja.Fail("it needs the columns of %s, which was not imported", other.name)

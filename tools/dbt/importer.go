@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"rocky/parse/dialect"
+	"rocky/resolve"
 	"rocky/tools/dbt/jinja"
 	"rocky/tools/dbt/project"
 	"rocky/tools/parallel"
@@ -29,6 +30,7 @@ type importer struct {
 	units     []*unit            // those that are enabled
 	byName    map[string][]*unit // disabled ones too
 	byTable   map[Table]*unit
+	described map[Table]*resolve.Relation // by catalog.json
 	sources   map[[2]string][]*project.Source
 	graph     func() (*jinja.Dict, *jinja.Shared)
 	functions functions
@@ -106,6 +108,10 @@ func newImporter(ctx context.Context, p *project.Project, options Options, outsi
 	}
 	im.warehouse = &warehouse{ctx: ctx, project: p, outside: outside, forbidden: options.NoWarehouse}
 	im.graph = sync.OnceValues(im.describeGraph)
+	im.described = map[Table]*resolve.Relation{}
+	for i, r := range p.Described {
+		im.described[im.key(Table(r.Name))] = &p.Described[i]
+	}
 	for _, source := range p.Sources {
 		key := [2]string{source.Group, source.Name}
 		im.sources[key] = append(im.sources[key], source)

@@ -55,6 +55,8 @@ func (im *importer) check(query string, of *unit, mayConnect bool) (*typecheck.S
 		schema := &typecheck.Schema{Open: true}
 		if u := im.unitAt(name); u != nil && u.level < of.level {
 			schema = u.schema()
+		} else if described := im.described[im.key(im.tableAt(name))]; u == nil && described != nil {
+			schema, of.readsWarehouse = im.schemaFrom(described.Columns), true
 		} else if u == nil && (mayConnect || im.Target.Type == "duckdb") {
 			if found, _ := im.findTable(im.tableAt(name)); found != nil {
 				schema, of.readsWarehouse = im.schemaFrom(found.Columns), true

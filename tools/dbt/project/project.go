@@ -18,6 +18,7 @@ import (
 
 	"rocky/artifacts"
 	"rocky/parse/config"
+	"rocky/resolve"
 	"rocky/tools/dbt/jinja"
 )
 
@@ -32,6 +33,8 @@ type Options struct {
 	Adapter string
 	// Manifest is a manifest.json to take the nodes and macros from.
 	Manifest string
+	// Catalog is a catalog.json to take the columns of tables from.
+	Catalog string
 	// Vars are those of dbt's --vars, each as YAML.
 	Vars map[string]string
 	Env  config.Lookup
@@ -56,10 +59,13 @@ type Project struct {
 	Others   []Other
 	Problems []Problem
 
-	profile, manifest string
-	givenVars         *jinja.Dict
-	docs              map[string]string
-	templates         sync.Map
+	// Described holds the tables of the catalog.
+	Described []resolve.Relation
+
+	profile, manifest, catalog string
+	givenVars                  *jinja.Dict
+	docs                       map[string]string
+	templates                  sync.Map
 }
 
 // Package is the project itself, or one that it has installed.
@@ -125,8 +131,11 @@ func Open(options Options) (*Project, error) {
 	if p.profile, err = ReadText(cmp.Or(p.ProfilesDir, p.Dir), profilesFile); err != nil && (p.ProfilesDir != "" || !errors.Is(err, fs.ErrNotExist)) {
 		return nil, err
 	}
-	if p.Manifest != "" {
-		if p.manifest, err = ReadText(filepath.Split(p.Manifest)); err != nil {
+	for text, file := range map[*string]string{&p.manifest: p.Manifest, &p.catalog: p.Catalog} {
+		if file == "" {
+			continue
+		}
+		if *text, err = ReadText(filepath.Split(file)); err != nil {
 			return nil, err
 		}
 	}
@@ -169,6 +178,7 @@ func (p *Project) Hash(h *artifacts.Hasher) {
 	h.String("options", fmt.Sprintf("%q", []string{p.Options.Target, p.Adapter, jinja.Repr(p.givenVars), fmt.Sprint(p.Problems)}))
 	h.String("profile", p.profile)
 	h.String("manifest", p.manifest)
+	h.String("catalog", p.catalog)
 	for _, pkg := range p.Packages {
 		h.String("package", jinja.Repr(pkg.Settings))
 		for _, file := range pkg.Files {
@@ -186,7 +196,7 @@ func (p *Project) Load() error {
 			return fmt.Errorf("%s is not a dbt manifest: %w; pass --no-manifest to import without it", p.Manifest, err)
 		}
 	}
-	if err := p.loadTargets(m); err != nil {
+	if err := cmp.Or(p.loadTargets(m), p.loadCatalog()); err != nil {
 		return err
 	}
 	if m != nil {
