@@ -17,6 +17,8 @@ type Check struct {
 	Finding diag.Diagnostic
 	// Measured is set if the query always gives a row: a value, what it is held against, and 1 if the promise holds.
 	Measured bool
+	// Listed is set if the query gives several rows, all of which end the message.
+	Listed bool
 	// Rows is a query for the rows that break the promise, where rows can.
 	Rows string
 	// Test is set for a check of a pipeline.
@@ -28,6 +30,7 @@ func (k *Check) Code(c *artifacts.Codec) {
 	c.String(&k.SQL)
 	k.Finding.Fields(c)
 	c.Bool(&k.Measured)
+	c.Bool(&k.Listed)
 	c.String(&k.Rows)
 	artifacts.Optional(c, &k.Test, (*plan.Test).Code)
 }

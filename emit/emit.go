@@ -5,6 +5,7 @@
 package emit
 
 import (
+	"slices"
 	"strings"
 
 	"rocky/artifacts"
@@ -62,10 +63,13 @@ type Inputs struct {
 // Hash implements [artifacts.Inputs].
 func (in *Inputs) Hash(h *artifacts.Hasher) {
 	h.String("dialect", in.Dialect.Syntax().Name)
+	if swapper, swaps := in.Dialect.(Swapper); swaps {
+		h.String("templates", swapper.Identity())
+	}
 	h.Value("work", in.Work)
 }
 
-// Script is the statements of one step. They take effect together or not at all.
+// Script is the statements of one step. They take effect together or not at all, or else as a [Swapper] orders them.
 type Script struct {
 	Before []string
 	// Build stores the model's rows. If the script has an Increment that is not fresh, it is the text of that one's Stage.
@@ -80,7 +84,11 @@ type Script struct {
 	// Contract and Checks judge the rows that Build stored. The contract has no path if there is none.
 	Contract Contract
 	Checks   []Check
+	// Announce tells the ledger of a change that cannot be undone, before it is made.
+	Announce []string
 	After    []string
+	// Discard removes what the step has built aside, however it ends.
+	Discard []string
 }
 
 // Statement is SQL that holds the text of models.
@@ -104,10 +112,16 @@ func Step(in *Inputs) *Script {
 		script.addLedger(work, d)
 		return script
 	}
+	swapper, swaps := d.(Swapper)
+	if swaps && work.Kind != plan.Nothing {
+		return stepAside(in, swapper)
+	}
 	script, prefix, rows := &Script{}, d.Replace(work.Target, work.Kind), work.Target
 	if work.Kind == plan.Nothing {
 		prefix, rows = d.Stage(work.Query.Main.Model)
-		script.After = []string{d.Drop(rows, plan.View)}
+		if script.After = []string{d.Drop(rows, plan.View)}; swaps {
+			script.After, script.Discard = nil, []string{swapper.Discard(rows, plan.View)}
+		}
 	}
 	if work.Existing != plan.Nothing && (work.Increment == nil || work.Increment.Fresh) {
 		if binder, binds := d.(Binder); binds {
@@ -119,23 +133,10 @@ func Step(in *Inputs) *Script {
 	}
 	script.Before = append(fillThis(work.Hooks.Before, work.Target, d.Syntax()), script.Before...)
 	script.Finish = fillThis(work.Hooks.After, work.Target, d.Syntax())
-	if work.Copy == (ident.Table{}) {
-		script.Build = Query(prefix+"\n", &work.Query, d.Syntax(), in.Body)
-	} else {
-		script.Build.SQL = prefix + "\n" + AllOf(work.Copy, d.Syntax())
-	}
-	if work.Increment != nil {
+	if script.Build = buildStatement(prefix, in); work.Increment != nil {
 		script.addIncrement(in)
 	}
-	if work.Kind == plan.Table {
-		script.Count = "SELECT COUNT(*) FROM " + d.Syntax().QuoteTable(rows)
-	}
-	if work.Contract.Path != "" {
-		script.Contract = Contract{work.Contract, d.Syntax().QuoteTable(rows)}
-	}
-	for i := range work.Tests {
-		script.Checks = append(script.Checks, testCheck(&work.Tests[i], rows, d))
-	}
+	script.addChecks(work, rows, d)
 	for _, attached := range work.Reattach {
 		script.After = append(script.After, Attach(work.Target, work.Kind, attached, d.Syntax()))
 	}
@@ -143,19 +144,27 @@ func Step(in *Inputs) *Script {
 	return script
 }
 
+func buildStatement(prefix string, in *Inputs) Statement {
+	if in.Work.Copy != (ident.Table{}) {
+		return Statement{SQL: prefix + "\n" + AllOf(in.Work.Copy, in.Dialect.Syntax())}
+	}
+	return Query(prefix+"\n", &in.Work.Query, in.Dialect.Syntax(), in.Body)
+}
+
+func (s *Script) addChecks(work *plan.Work, rows ident.Table, d Dialect) {
+	if work.Kind == plan.Table {
+		s.Count = "SELECT COUNT(*) FROM " + d.Syntax().QuoteTable(rows)
+	}
+	if work.Contract.Path != "" {
+		s.Contract = Contract{work.Contract, d.Syntax().QuoteTable(rows)}
+	}
+	for i := range work.Tests {
+		s.Checks = append(s.Checks, testCheck(&work.Tests[i], rows, d))
+	}
+}
+
 func (s *Script) addLedger(work *plan.Work, d Ledger) {
-	if work.Drop {
-		s.After = append(s.After, d.Release(work.Target))
-	}
-	if work.Claim != nil {
-		s.After = append(s.After, Own(work.Target, *work.Claim, work.Claimed, d)...)
-	}
-	if work.Forget {
-		s.After = append(s.After, d.Forget(work.Target))
-	}
-	if len(work.Records) > 0 {
-		s.After = append(s.After, d.Record(work.Target, work.Records)...)
-	}
+	s.After = slices.Concat(s.After, announce(work, d), record(work, d))
 }
 
 // Attach writes the statement that puts an index or a comment back on a relation.
@@ -217,5 +226,7 @@ func (s *Script) Code(c *artifacts.Codec) {
 	s.Contract.File.Code(c)
 	c.String(&s.Contract.Relation)
 	artifacts.Slice(c, &s.Checks, (*Check).Code)
+	c.Strings(&s.Announce)
 	c.Strings(&s.After)
+	c.Strings(&s.Discard)
 }

@@ -5,11 +5,22 @@ import (
 
 	"rocky/artifacts/diag"
 	"rocky/parse/config"
+	"rocky/parse/dialect"
 	"rocky/parse/ident"
 	"rocky/plan"
 	"rocky/resolve"
 	"rocky/typecheck/change"
 )
+
+// Holds reports whether one of a warehouse's types has every value of another.
+func Holds(wide, narrow string, syntax *dialect.Dialect) bool {
+	if syntax != dialect.ClickHouse {
+		return change.Holds(wide, narrow, syntax)
+	}
+	to, takesNull := dialect.FromClickHouse(wide)
+	from, hasNull := dialect.FromClickHouse(narrow)
+	return wide == narrow || wide == "Nullable("+narrow+")" || (takesNull || !hasNull) && to != "" && from != "" && change.Holds(to, from, dialect.DuckDB)
+}
 
 // Evolve takes the columns of [Increment.Probes], and returns the statements that make the table fit the batch.
 // It also returns the columns to store. A change that on_schema_change does not allow is an error, as is a type that loses values.
@@ -25,11 +36,11 @@ func (inc *Increment) Evolve(stored, staged []resolve.Column, d Dialect) (statem
 			found = append(found, diag.New(diag.WouldLoseRows, at, "the new rows do not fit %s: %s", inc.Target, c).WithHelp(help))
 		}
 		switch {
-		case c.Kind == plan.Retyped && change.Holds(c.From, c.To, d.Syntax()):
+		case c.Kind == plan.Retyped && Holds(c.From, c.To, d.Syntax()):
 			if binder, binds := d.(Binder); binds {
 				statements = append(statements, binder.Conform(inc.Staged, c.Name, c.From))
 			}
-		case c.Kind == plan.Retyped && !change.Holds(c.To, c.From, d.Syntax()):
+		case c.Kind == plan.Retyped && !Holds(c.To, c.From, d.Syntax()):
 			refuse("cast it to " + c.From + " in the query, or " + refresh)
 		case inc.Type == config.Snapshot && slices.Contains(inc.VersionColumns().Names(), ident.Lower(c.Name)):
 			refuse("the table is no snapshot; " + refresh)

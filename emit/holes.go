@@ -43,9 +43,7 @@ func (v Values) text(hole parse.Placeholder, syntax *dialect.Dialect) string {
 	return "(" + timestamp(bound, syntax) + ")"
 }
 
-func timestamp(text string, syntax *dialect.Dialect) string {
-	return "TIMESTAMP " + syntax.String(text)
-}
+func timestamp(text string, syntax *dialect.Dialect) string { return syntax.Timestamp(text) }
 
 // Fill returns the statement to send, and the way back from it to the template.
 func (t *Template) Fill(values Values, syntax *dialect.Dialect) (string, diag.SourceMap) {

@@ -38,6 +38,8 @@ type Increment struct {
 	Target, Staged ident.Table
 	// Stage stores one batch as Staged. It is empty if the first build is the only batch.
 	Stage Template
+	// Deferred is set where the batches reach the table only once the checks have passed. Previewed says that there are any.
+	Deferred, Previewed bool
 }
 
 // Code implements [artifacts.Value].
@@ -46,6 +48,8 @@ func (inc *Increment) Code(c *artifacts.Codec) {
 	inc.Target.Code(c)
 	inc.Staged.Code(c)
 	inc.Stage.Code(c)
+	c.Bool(&inc.Deferred)
+	c.Bool(&inc.Previewed)
 }
 
 // addIncrement gives a script its increment. A step that is not fresh builds a batch, and not the table.
@@ -59,7 +63,7 @@ func (s *Script) addIncrement(in *Inputs) {
 		s.Build.SQL = inc.Stage.SQL
 		return
 	}
-	if inc.Fresh && !in.Body(&work.Query.Main).HasLater() && slices.ContainsFunc(work.Query.Main.Reads, func(r plan.Read) bool { return r.Own }) {
+	if inc.Fresh && !in.Body(&work.Query.Main).HasLater() && readsOwn(work) {
 		s.Checks = append(s.Checks, startedEmpty(inc, d))
 	}
 	if inc.Fresh && len(inc.Windows) == 1 {
@@ -112,7 +116,7 @@ func (inc *Increment) Filter(watermark *string, column resolve.Column, d Dialect
 	if watermark == nil { // the rows that have no time are loaded already
 		return name + " IS NOT NULL"
 	}
-	bound := "CAST(" + syntax.String(*watermark) + " AS " + column.Type + ")"
+	bound := cast(syntax.String(*watermark), column.Type, d)
 	switch count, unit, _ := inc.Lookback.Split(); {
 	case unit != "":
 		bound = d.Before(bound, count, unit)
@@ -133,11 +137,11 @@ func (inc *Increment) Guards(rows ident.Table, window plan.Window, d Dialect) (c
 	batch := syntax.QuoteTable(rows)
 	if len(inc.UniqueKey) > 0 {
 		finding := diag.New(diag.BadBatch, at, "several new rows have the same unique_key (%s); the first such keys: ", strings.Join(inc.UniqueKey, ", "))
-		checks = append(checks, Check{SQL: repeatedKeys(batch, syntax.QuoteAllWritten(inc.UniqueKey)), Finding: finding.WithHelp("return one row for each key, or add a column to unique_key")})
+		checks = append(checks, Check{SQL: repeatedKeys(batch, syntax.QuoteAllWritten(inc.UniqueKey), d), Listed: true, Finding: finding.WithHelp("return one row for each key, or add a column to unique_key")})
 	}
 	if inc.IsPartitioned() {
 		finding := diag.New(diag.BadBatch, at, "the query must return only rows whose %q is from %s up to %s UTC; rows outside: ", inc.PartitionColumn(), window.Start, window.End)
-		outside := batch + " WHERE (" + inc.within(window, d) + ") IS NOT TRUE"
+		outside := batch + " WHERE " + isNotTrue(inc.within(window, d))
 		checks = append(checks, Check{
 			SQL: countOf(outside), Rows: "SELECT * FROM " + outside,
 			Finding: finding.WithHelp("filter the rows with column >= " + parse.StartDate + " AND column < " + parse.EndDate),
@@ -159,11 +163,13 @@ func (inc *Increment) within(window plan.Window, d Dialect) string {
 	return column + " >= " + timestamp(window.Start, d.Syntax()) + " AND " + column + " < " + timestamp(window.End, d.Syntax())
 }
 
-// repeatedKeys returns a query for a list of the first keys that repeat, unless none does.
-func repeatedKeys(rows string, keys []string) string {
-	shown := quoteAll(keys, func(key string) string { return "COALESCE(CAST(" + key + " AS VARCHAR), 'NULL')" })
-	return "SELECT STRING_AGG(repeated, ', ' ORDER BY repeated) FROM (SELECT '(' || " + strings.Join(shown, " || ', ' || ") + " || ')' AS repeated FROM " + rows +
-		" GROUP BY " + strings.Join(keys, ", ") + " HAVING COUNT(*) > 1 ORDER BY 1 LIMIT 10) AS repeats HAVING COUNT(*) > 0"
+// isNotTrue is a condition that NULL meets too. Several warehouses have no IS NOT TRUE.
+func isNotTrue(condition string) string { return "CASE WHEN " + condition + " THEN 1 ELSE 0 END = 0" }
+
+// repeatedKeys returns a query for the first keys that repeat.
+func repeatedKeys(rows string, keys []string, d Dialect) string {
+	list := strings.Join(keys, ", ")
+	return d.Sample("SELECT "+list+" FROM "+rows+" GROUP BY "+list+" HAVING COUNT(*) > 1 ORDER BY "+list, 10)
 }
 
 func quoteAll(names []string, quote func(string) string) []string {

@@ -38,6 +38,27 @@ func Own(target ident.Table, claim plan.Claim, held bool, d Ledger) []string {
 	return []string{d.Claim(target, claim)}
 }
 
+// announce returns the statements that say whose a target is, and that forget how its old rows were built.
+func announce(work *plan.Work, d Ledger) (statements []string) {
+	if work.Drop {
+		statements = append(statements, d.Release(work.Target))
+	}
+	if work.Claim != nil {
+		statements = append(statements, Own(work.Target, *work.Claim, work.Claimed, d)...)
+	}
+	if work.Forget {
+		statements = append(statements, d.Forget(work.Target))
+	}
+	return statements
+}
+
+func record(work *plan.Work, d Ledger) []string {
+	if len(work.Records) == 0 {
+		return nil
+	}
+	return d.Record(work.Target, work.Records)
+}
+
 // Fingerprinter is a [Dialect] in which a run can tell that nothing has changed.
 type Fingerprinter interface {
 	// Fingerprint returns a query whose one row changes with any value in a relation, and with the session's time zone.

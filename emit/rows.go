@@ -29,7 +29,7 @@ func Row(values []*string, columns []resolve.Column, d Dialect) string {
 		if value != nil {
 			text = d.Syntax().String(*value)
 		}
-		items[i] = "CAST(" + text + " AS " + columns[i].Type + ")"
+		items[i] = cast(text, columns[i].Type, d)
 	}
 	return "(" + strings.Join(items, ", ") + ")"
 }

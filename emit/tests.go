@@ -71,7 +71,7 @@ func (w *testWriter) check() (_ Check, measure string) {
 		if w.Column == "" {
 			value = "COUNT(*)"
 		}
-		return Check{SQL: fmt.Sprintf("SELECT %[1]s FROM %[2]s HAVING (%[1]s %[3]s %[4]s) IS NOT TRUE", value, w.rows, w.Operator(), w.literal(w.Value))}, "the " + w.Op
+		return Check{SQL: "SELECT " + value + " FROM " + w.rows + " HAVING " + isNotTrue(value+" "+w.Operator()+" "+w.literal(w.Value))}, "the " + w.Op
 	case config.RowCountCheck, config.FreshnessCheck, config.NullRateCheck, config.CustomCheck, config.OverlapCheck:
 		return w.measure()
 	}

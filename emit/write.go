@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"rocky/parse/config"
-	"rocky/parse/ident"
 	"rocky/plan"
 	"rocky/resolve"
 )
@@ -28,19 +27,31 @@ type batchWriter struct {
 	columns       []string
 }
 
-// Write takes the columns to store, which both the staged batch and the table have.
-func (inc *Increment) Write(columns []resolve.Column, window plan.Window, d Dialect) Write {
+func (inc *Increment) writer(columns []resolve.Column, d Dialect) *batchWriter {
 	syntax := d.Syntax()
 	w := &batchWriter{Increment: inc, d: d, stored: syntax.QuoteTable(inc.Target) + " AS stored", batch: syntax.QuoteTable(inc.Staged) + " AS batch"}
 	for _, column := range columns {
 		w.columns = append(w.columns, syntax.Quote(column.Name))
 	}
+	return w
+}
+
+// emptiesFirst is set for a delete_insert with no columns to match by, which a load uses to refill its table.
+func (inc *Increment) emptiesFirst() bool {
+	return inc.Type == config.DeleteInsert && len(inc.PartitionBy) == 0
+}
+
+// Write takes the columns to store, which both the staged batch and the table have.
+func (inc *Increment) Write(columns []resolve.Column, window plan.Window, d Dialect) Write {
+	w := inc.writer(columns, d)
 	write := Write{Store: w.insert(), Drop: d.Drop(inc.Staged, plan.Table)}
 	switch {
 	case inc.Type == config.Snapshot:
 		write.Clear, write.Store = w.closeVersions(window.Start), w.openVersions()
 	case len(inc.UniqueKey) > 0:
 		write.Store = w.merge()
+	case inc.emptiesFirst():
+		write.Clear = []string{"DELETE FROM " + w.stored}
 	case inc.Type == config.DeleteInsert:
 		write.Clear = []string{"DELETE FROM " + w.stored + " WHERE " + exists(w.batch, w.same(w.written(inc.PartitionBy)))}
 	case inc.IsPartitioned():
@@ -61,9 +72,7 @@ func (w *batchWriter) chosen(listed []string, others ...string) []string {
 		return w.written(listed)
 	}
 	excluded := w.written(slices.Concat(w.UniqueKey, others))
-	return slices.DeleteFunc(slices.Clone(w.columns), func(column string) bool {
-		return slices.ContainsFunc(excluded, func(other string) bool { return ident.EqualFold(column, other) })
-	})
+	return slices.DeleteFunc(slices.Clone(w.columns), func(column string) bool { return among(excluded, column) })
 }
 
 func (w *batchWriter) same(columns []string) string {

@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"rocky/artifacts/diag"
 	"rocky/emit"
@@ -33,10 +34,26 @@ func Judge(ctx context.Context, session adapter.Session, check *emit.Check, d em
 	if verdict.Holds, verdict.Value = false, adapter.Text(row[0]); check.Measured {
 		verdict.Reference, verdict.Holds = adapter.Text(row[1]), adapter.Text(row[2]) == "1"
 	}
+	if check.Listed {
+		verdict.Value = listRows(found.Values)
+	}
 	if !verdict.Holds && check.Rows != "" {
 		verdict.Rows, err = session.Query(ctx, d.Sample(check.Rows, rowsKept))
 	}
 	return verdict, err
+}
+
+func listRows(rows [][]*string) string {
+	items := make([]string, len(rows))
+	for i, row := range rows {
+		values := make([]string, len(row))
+		for n, value := range row {
+			values[n] = adapter.Text(value)
+		}
+		items[i] = "(" + strings.Join(values, ", ") + ")"
+	}
+	slices.Sort(items)
+	return strings.Join(items, ", ")
 }
 
 // Broken returns the finding of a check that does not hold.

@@ -1,8 +1,8 @@
 // Package exec is the last stage, and the only one with effects. It sends an emitted plan to a
 // warehouse, as many steps at once as the graph and the caller allow. It composes no SQL.
 //
-// Each step is one transaction, so readers see a model's old rows or its new ones. A step that
-// fails, or whose rows break its contract or a test, is undone.
+// Each step is one transaction, or else builds aside and ends in one write, so readers see a model's old rows
+// or its new ones. A step that fails, or whose rows break its contract or a test, changes nothing.
 // It stops those that wait for it, and no other.
 package exec
 
@@ -73,6 +73,9 @@ type Outcome struct {
 
 // Run returns an outcome for each step. An error with no outcomes means that no step was started.
 func Run(ctx context.Context, warehouse adapter.Warehouse, job *Job) (outcomes []Outcome, err error) {
+	if err := refuseUnsupported(job); err != nil {
+		return nil, err
+	}
 	workers, retrier := make([]worker, max(1, min(job.Parallel, len(job.Scripts)))), &retrier{Resilience: job.Resilience}
 	for i := range workers {
 		w := &workers[i]

@@ -23,6 +23,10 @@ func (s *step) accumulate(ctx context.Context) (err error) {
 		}
 		windows = windows[1:]
 	}
+	swapper, swaps := s.dialect.(emit.Swapper)
+	if swaps && len(windows) > 0 {
+		return s.accumulateAside(ctx, windows, swapper)
+	}
 	for _, window := range windows {
 		if err := s.stage(ctx, window); err != nil {
 			return err
@@ -57,26 +61,33 @@ func (s *step) stage(ctx context.Context, window plan.Window) error {
 	return err
 }
 
-// store moves the staged batch into the table, if it is fit to go there.
-func (s *step) store(ctx context.Context, window plan.Window) error {
+// admit judges the staged batch. It returns the statements that make the table fit it.
+func (s *step) admit(ctx context.Context, window plan.Window) (evolve []string, batch emit.Batch, err error) {
 	inc := s.script.Increment
 	probeStored, probeStaged := inc.Probes(s.dialect)
 	stored, err := s.session.Query(ctx, probeStored)
 	if err != nil {
-		return unplaced(err)
+		return nil, batch, unplaced(err)
 	}
 	staged, err := s.session.Query(ctx, probeStaged)
 	if err != nil {
-		return unplaced(err)
+		return nil, batch, unplaced(err)
 	}
 	evolve, columns, found := inc.Evolve(stored.Columns, staged.Columns, s.dialect)
 	if err := s.find(found); err != nil {
+		return nil, batch, err
+	}
+	batch = emit.Batch{Rows: inc.Staged, Windows: []plan.Window{window}, Stored: stored.Columns, Columns: columns}
+	return evolve, batch, s.judge(ctx, inc.Guards(inc.Staged, window, s.dialect))
+}
+
+// store moves the staged batch into the table, if it is fit to go there.
+func (s *step) store(ctx context.Context, window plan.Window) error {
+	evolve, batch, err := s.admit(ctx, window)
+	if err != nil {
 		return err
 	}
-	if err := s.judge(ctx, inc.Guards(inc.Staged, window, s.dialect)); err != nil {
-		return err
-	}
-	write := inc.Write(columns, window, s.dialect)
+	write := s.script.Increment.Write(batch.Columns, window, s.dialect)
 	if err := execAll(ctx, s.session, append(evolve, write.Clear...)); err != nil {
 		return err
 	}
@@ -91,6 +102,9 @@ func (s *step) store(ctx context.Context, window plan.Window) error {
 // InUTC does some work with a session in UTC, so that partitions do not follow the machine's time zone.
 func InUTC(ctx context.Context, session adapter.Session, d emit.Dialect, work func() error) error {
 	set, reset := d.UseUTC()
+	if set == "" { // its sessions are always in UTC
+		return work()
+	}
 	if err := execAll(ctx, session, []string{set}); err != nil {
 		return err
 	}

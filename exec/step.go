@@ -19,9 +19,15 @@ type step struct {
 	dialect emit.Dialect
 	// mark says, with the commit, which run made it.
 	mark []string
+	// pending is the write that waits for the checks, and litter removes what the step has put aside.
+	pending, litter []string
+	// lasting is set once the step may have done what a warehouse with no transactions would do twice.
+	lasting bool
 }
 
-func (s *step) transact(ctx context.Context) error {
+func (s *step) transact(ctx context.Context) (err error) {
+	s.litter = slices.Clone(s.script.Discard)
+	defer func() { s.sweep(ctx, err) }()
 	transact := func() error { return s.session.Transact(ctx, func() error { return s.run(ctx) }) }
 	if inc := s.script.Increment; inc != nil && inc.IsPartitioned() {
 		return InUTC(ctx, s.session, s.dialect, transact)
@@ -30,6 +36,7 @@ func (s *step) transact(ctx context.Context) error {
 }
 
 func (s *step) run(ctx context.Context) (err error) {
+	s.lasting = len(s.script.Before) > 0 && s.script.Increment != nil
 	if err = execAll(ctx, s.session, s.script.Before); err != nil {
 		return err
 	}
@@ -47,7 +54,7 @@ func (s *step) run(ctx context.Context) (err error) {
 	if err = s.check(ctx); err != nil {
 		return err
 	}
-	return execAll(ctx, s.session, slices.Concat(s.script.After, s.mark))
+	return s.publish(ctx)
 }
 
 // find keeps each finding once, and returns an error if the step must be undone.
@@ -72,9 +79,13 @@ func build(ctx context.Context, session adapter.Session, script *emit.Script) (i
 	if rows > 0 || err != nil || script.Count == "" {
 		return rows, err
 	}
-	counted, err := session.Query(ctx, script.Count)
+	return count(ctx, session, script.Count)
+}
+
+func count(ctx context.Context, session adapter.Session, query string) (int64, error) {
+	counted, err := session.Query(ctx, query)
 	if err != nil {
-		return 0, err
+		return 0, unplaced(err)
 	}
 	return strconv.ParseInt(*counted.Values[0][0], 10, 64)
 }

@@ -28,8 +28,7 @@ func (s Statements[S]) DropColumn(table ident.Table, column string) string {
 
 // CreateRecords implements [rocky/emit.Ledger].
 func (s Statements[S]) CreateRecords(catalog string) string {
-	return "CREATE TABLE IF NOT EXISTS " + s.Syntax().QuoteTable(Records(catalog)) +
-		" (schema_name VARCHAR, table_name VARCHAR, strategy VARCHAR, logic VARCHAR, partition_key VARCHAR, finished BOOLEAN)"
+	return s.define(Records(catalog), "schema_name VARCHAR, table_name VARCHAR, strategy VARCHAR, logic VARCHAR, partition_key VARCHAR, finished BOOLEAN")
 }
 
 // Record implements [rocky/emit.Ledger].
@@ -41,7 +40,7 @@ func (s Statements[S]) Record(target ident.Table, records []plan.Record) []strin
 	}
 	return []string{
 		s.Forget(target) + " AND partition_key IN (" + strings.Join(keys, ", ") + ")",
-		"INSERT INTO " + s.Syntax().QuoteTable(Records(target.Catalog)) + " VALUES " + strings.Join(rows, ", "),
+		"INSERT INTO " + s.name(Records(target.Catalog)) + " VALUES " + strings.Join(rows, ", "),
 	}
 }
 

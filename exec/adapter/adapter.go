@@ -1,5 +1,8 @@
-// Package adapter is what the runner needs from a warehouse. An adapter carries statements and
-// reads the catalog; the SQL that builds models comes from its [emit.Dialect].
+// Package adapter is the SDK: what the runner needs from a warehouse, and the parts to build that from.
+//
+// An adapter carries statements; the SQL that builds models comes from its [rocky/emit.Dialect]. Most are a [Driver]:
+// a [Manifest] that names a dialect, and a [Client] that opens connections. Package generic makes a [Warehouse]
+// of those, and package process serves one as a program of its own.
 package adapter
 
 import (
@@ -25,8 +28,13 @@ type Warehouse interface {
 
 // Session is one connection, for one goroutine. Cancelling a call's context stops its statement.
 type Session interface {
-	// Transact commits what work does, or nothing if work fails.
+	Conn
+	// Transact commits what work does, or nothing if work fails. Where there are no transactions it only calls work.
 	Transact(ctx context.Context, work func() error) error
+}
+
+// Conn carries statements. It is all of a connection that a [Client] must provide.
+type Conn interface {
 	// Exec runs one statement and returns the number of rows that it wrote.
 	Exec(ctx context.Context, statement string) (rows int64, err error)
 	// Query runs one query and returns all its rows.
@@ -49,9 +57,9 @@ type Loader interface {
 // RowStream yields each value as text, and nil for NULL. A row is valid only until the next.
 type RowStream = iter.Seq2[[]*string, error]
 
-// Transact implements [Session.Transact] for a warehouse that takes BEGIN, COMMIT and ROLLBACK.
-func Transact(ctx context.Context, s Session, work func() error) error {
-	if _, err := s.Exec(ctx, "BEGIN"); err != nil {
+// Transact implements [Session.Transact] for a warehouse that takes COMMIT and ROLLBACK after a statement such as BEGIN.
+func Transact(ctx context.Context, s Conn, begin string, work func() error) error {
+	if _, err := s.Exec(ctx, begin); err != nil {
 		return err
 	}
 	// An interrupt must not leave it unknown whether the transaction took effect.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -67,11 +68,25 @@ func Respell(name string, to *dialect.Dialect) string {
 	if to == dialect.DuckDB {
 		return name
 	}
+	if to == dialect.ClickHouse {
+		return dialect.ToClickHouse(name)
+	}
+	if zone, isTime := strings.CutPrefix(name, "TIMESTAMP"); isTime && to == dialect.Trino && !strings.HasPrefix(zone, "_") {
+		return "timestamp(6)" + strings.ToLower(zone) // its plain one rounds to milliseconds
+	}
 	t := typecheck.ParseType(name, dialect.DuckDB)
 	if types.KindOf(t).IsNested() {
 		t = types.Of(types.JSON)
 	}
-	for _, candidate := range []*types.Type{t, types.Of(types.Varchar)} {
+	candidates := []*types.Type{t, types.Of(types.Varchar)}
+	if t.Is(types.JSON) && to == dialect.Trino { // a cast would quote the text, and a lake has no such type
+		candidates = candidates[1:]
+	} else if types.KindOf(t).IsInteger() { // Snowflake's whole numbers are decimals
+		candidates = slices.Insert(candidates, 1, &types.Type{Kind: types.Decimal, Width: types.MaxPrecision})
+	} else if t.Is(types.Float) {
+		candidates = slices.Insert(candidates, 1, types.Of(types.Double))
+	}
+	for _, candidate := range candidates {
 		if spelled, known := typecheck.Spell(candidate, to); candidate != nil && known {
 			return spelled
 		}
@@ -85,6 +100,9 @@ func (d *Dock) checkedAs(name string) string {
 		return name
 	}
 	t := typecheck.ParseType(name, d.dialect.Syntax())
+	if portable, _ := dialect.FromClickHouse(name); portable != "" && d.dialect.Syntax() == dialect.ClickHouse {
+		t = typecheck.ParseType(portable, dialect.DuckDB)
+	}
 	exact := t.Is(types.Boolean, types.Date, types.Double, types.Timestamp) || types.KindOf(t).IsInteger() || t.Is(types.Decimal) && t.Width > 0 && t.Width <= types.MaxPrecision
 	if !exact {
 		return "VARCHAR"

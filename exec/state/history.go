@@ -24,12 +24,14 @@ type Run struct {
 	ID   string `json:"id"`
 	Plan string `json:"plan"` // the key of its plan
 	// Key is what it marked its writes with. The runs that resume it take that over.
-	Key         string    `json:"key"`
-	ResumedFrom string    `json:"resumed_from,omitempty"`
-	Trigger     string    `json:"trigger,omitempty"` // empty where a person started it
-	Pipeline    string    `json:"pipeline,omitempty"`
-	Environment string    `json:"environment,omitempty"`
-	Warehouse   string    `json:"warehouse"`
+	Key         string `json:"key"`
+	ResumedFrom string `json:"resumed_from,omitempty"`
+	Trigger     string `json:"trigger,omitempty"` // empty where a person started it
+	Pipeline    string `json:"pipeline,omitempty"`
+	Environment string `json:"environment,omitempty"`
+	Warehouse   string `json:"warehouse"`
+	// Snapshot is that of a lake as the run left it.
+	Snapshot    *int64    `json:"lake_snapshot,omitempty"`
 	Status      string    `json:"status"`
 	Interrupted bool      `json:"interrupted,omitempty"`
 	Started     time.Time `json:"started"`

@@ -63,6 +63,9 @@ func (j *Journal) write(line any) {
 // End moves the run into the history, with any that were killed before it.
 func (j *Journal) End() error {
 	_ = j.file.Close() // the history takes its place
+	if j.store.Snapshot != nil {
+		j.run.Snapshot = j.store.Snapshot()
+	}
 	err := j.store.settle(j.run)
 	err = errors.Join(err, j.lock.Close())
 	for _, run := range j.store.journaled() {
@@ -75,7 +78,7 @@ func (j *Journal) End() error {
 
 func (s Store) settle(run *Run) error {
 	err := s.put(runsBucket, run.ID, run)
-	if path := s.journalPath(run.ID); err == nil {
+	if path := s.journalPath(run.ID); err == nil || errors.Is(err, ErrUnsent) {
 		_, _ = os.Remove(path), os.Remove(path+".lock") // one that stays is settled again
 	}
 	return err

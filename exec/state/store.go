@@ -22,13 +22,21 @@ import (
 const FormatVersion = 1
 
 // Store is one file, which is open only during a call.
-type Store struct{ File string }
+type Store struct {
+	File string
+	// Remote, if set, returns the backend on which the records are shared too, or nil.
+	Remote func() (*Shared, error)
+	// Unsent is told of an [ErrUnsent], and returns what the write is to fail with.
+	Unsent func(error) error
+	// Snapshot, if set, returns that of the lake which a run has written.
+	Snapshot func() *int64
+}
 
 // ErrDamaged reports a store that cannot be read. The next write sets it aside, and begins a new one.
 var ErrDamaged = errors.New("the run state is damaged")
 
-// put stores a record as JSON, or removes the key if the record is nil.
-func (s Store) put(bucket, key string, record any) error {
+// putHere is [Store.put] for the file alone.
+func (s Store) putHere(bucket, key string, record any) error {
 	text, err := json.Marshal(record)
 	if err != nil {
 		return err
@@ -59,8 +67,8 @@ func list[T any](s Store, bucket string) ([]T, error) {
 	return listIf[T](s, bucket, func(string) bool { return true })
 }
 
-// listIf decodes only the records that are wanted. It asks of the last key first.
-func listIf[T any](s Store, bucket string, wanted func(key string) bool) (records []T, err error) {
+// listHere is [listIf] for the file alone.
+func listHere[T any](s Store, bucket string, wanted func(key string) bool) (records []T, err error) {
 	if _, err := os.Stat(s.File); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

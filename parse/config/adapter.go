@@ -1,10 +1,12 @@
 package config
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
-	"slices"
+	"reflect"
 	"strconv"
 
 	"rocky/artifacts/diag"
@@ -22,6 +24,7 @@ type Adapter struct {
 	Account   string `toml:"account"`
 	ProjectID string `toml:"project_id"`
 	Database  string `toml:"database"`
+	Schema    string `toml:"schema"`
 
 	Warehouse      string `toml:"warehouse"`
 	Location       string `toml:"location"`
@@ -41,6 +44,12 @@ type Adapter struct {
 	ClientSecret   string `toml:"client_secret"`
 	APIKey         string `toml:"api_key"`
 	APISecret      string `toml:"api_secret"`
+
+	// Schemas is what a manual adapter finds.
+	Schemas []struct {
+		Name   string   `toml:"name"`
+		Tables []string `toml:"tables"`
+	} `toml:"schemas"`
 
 	Extra map[string]any `toml:"extra"`
 
@@ -71,25 +80,21 @@ func (a *Adapter) Credential() string {
 	return "none"
 }
 
-var adapterTypes = []string{
-	"duckdb", "postgres", "redshift", "snowflake", "bigquery", "databricks", "spark", "trino", "clickhouse", "sqlserver",
-	"fivetran", "airbyte", "iceberg", "manual",
-}
-
+// checkAdapter takes any type, as it may be a program on PATH.
 func (p *Project) checkAdapter(a *Adapter) diag.List {
 	key := []string{"adapter", a.name, "type"}
+	if a.Schema != "" && (a.Type == "duckdb" || a.Type == "ducklake" || a.Type == "postgres") {
+		return diag.List{p.problem([]string{"adapter", a.name, "schema"}, "a %s adapter takes no schema", a.Type).WithHelp("set it under [target] in models/_defaults.toml")}
+	}
 	if a.Type == "" {
 		return diag.List{p.problem(key, "the adapter %q has no type", a.name).WithHelp(`add type = "duckdb"`)}
-	}
-	if !slices.Contains(adapterTypes, a.Type) {
-		return diag.List{p.problem(key, "unknown adapter type %q", a.Type).WithHelp(diag.Choices(a.Type, slices.Values(adapterTypes)))}
 	}
 	return nil
 }
 
 // Identity returns a copy of the adapter with only what names its warehouse, expanded. It holds no secret.
 func (p *Project) Identity(a *Adapter, env Lookup) (*Adapter, diag.List) {
-	public := &Adapter{name: a.name, Type: a.Type, Path: a.Path, Host: a.Host, Port: a.Port, Account: a.Account, ProjectID: a.ProjectID, Database: a.Database}
+	public := &Adapter{name: a.name, Type: a.Type, Path: a.Path, Host: a.Host, Port: a.Port, Account: a.Account, ProjectID: a.ProjectID, Database: a.Database, Schema: a.Schema}
 	if unset := p.document.Expand(public, env); unset != nil || a.Type != "postgres" {
 		return public, unset
 	}
@@ -119,10 +124,27 @@ func (p *Project) Login(a *Adapter, env Lookup) (Login, diag.List) {
 
 // Unset reports each ${VAR} of the adapter that has no value, without reading the others into anything that lasts.
 func (p *Project) Unset(a *Adapter, env Lookup) diag.List {
-	scratch := *a
-	scratch.Extra = maps.Clone(a.Extra)
-	return p.document.Expand(&scratch, func(name string) (string, bool) {
-		_, set := env(name)
-		return "${" + name + "}", set
-	})
+	_, unset := p.Expanded(a, env)
+	return unset
+}
+
+// Expanded returns the keys that are set, with those of extra among them. Like a [Login], it must not be kept or shown.
+func (p *Project) Expanded(a *Adapter, env Lookup) (map[string]any, diag.List) {
+	var settings map[string]any
+	all := map[string]any{}
+	maps.Copy(all, a.Extra)
+	for field, value := range reflect.ValueOf(a).Elem().Fields() {
+		if key := field.Tag.Get("toml"); field.IsExported() && key != "extra" && !value.IsZero() {
+			all[key] = value.Interface()
+		}
+	}
+	text, err := json.Marshal(all) // a copy at every depth, in the form that a process adapter gets
+	if decoder := json.NewDecoder(bytes.NewReader(text)); err == nil {
+		decoder.UseNumber()
+		err = decoder.Decode(&settings)
+	}
+	if err != nil {
+		return nil, diag.List{p.problem([]string{"adapter", a.name, "extra"}, "a setting is not a value that JSON can hold")}
+	}
+	return settings, p.document.Expand(&settings, env)
 }

@@ -73,11 +73,8 @@ type PipelineSource struct {
 
 // PipelineTarget is where a pipeline writes.
 type PipelineTarget struct {
-	Adapter    string `toml:"adapter"`
-	Governance struct {
-		AutoCreateCatalogs *bool `toml:"auto_create_catalogs"`
-		AutoCreateSchemas  *bool `toml:"auto_create_schemas"`
-	} `toml:"governance"`
+	Adapter    string     `toml:"adapter"`
+	Governance Governance `toml:"governance"`
 	OtherTarget
 }
 
@@ -109,6 +106,14 @@ func (p *Pipeline) CreatesSchemas() bool {
 	auto := p.Target.Governance.AutoCreateSchemas
 	return auto == nil || *auto
 }
+
+// IsGoverned reports whether its schemas get grants or tags.
+func (p *Pipeline) IsGoverned() bool {
+	return len(p.Target.Governance.SchemaGrants)+len(p.Target.Governance.Tags) > 0
+}
+
+// Finder names the adapter that finds the sources of a pipeline which has a source.
+func (p *Pipeline) Finder() string { return cmp.Or(p.Source.Discovery.Adapter, p.Source.Adapter) }
 
 // ModelGlob turns a folder into the glob of all that is under it, and leaves a glob as it is.
 func ModelGlob(models string) string {
@@ -153,7 +158,7 @@ func (p *Project) checkPipeline(pipeline *Pipeline) diag.List {
 		problems = append(problems, p.problem(key("execution", "concurrency"), `concurrency must be a number from 1, or "adaptive"`))
 	}
 	problems = append(problems, pipeline.Hooks.check(func(parts ...string) diag.Location { return p.Locate(key(parts...)...) })...)
-	switch problems = slices.Concat(problems, p.checkPipelineKeys(pipeline), p.checkChecks(pipeline)); {
+	switch problems = slices.Concat(problems, p.checkPipelineKeys(pipeline), p.checkChecks(pipeline), p.checkGovernance(pipeline)); {
 	case pipeline.Type == Transformation && !doublestar.ValidatePattern(pipeline.Models):
 		problems = append(problems, p.problem(key("models"), "%q is not a valid glob", pipeline.Models))
 	case pipeline.Type == Snapshot && pipeline.Source != nil && pipeline.Source.Table == "":

@@ -9,7 +9,7 @@ import (
 func (d *Dialect) Text(value string) string {
 	name := "VARCHAR"
 	switch d {
-	case Spark, BigQuery:
+	case Spark, Databricks, BigQuery:
 		name = "STRING"
 	case ClickHouse:
 		name = "Nullable(String)"
@@ -17,6 +17,17 @@ func (d *Dialect) Text(value string) string {
 		name = "VARCHAR(MAX)"
 	}
 	return "CAST(" + value + " AS " + name + ")"
+}
+
+// Timestamp returns the literal of a time, which a session in UTC reads exactly.
+func (d *Dialect) Timestamp(text string) string {
+	switch d {
+	case ClickHouse:
+		return "toDateTime64(" + d.String(text) + ", 6, 'UTC')"
+	case SQLServer:
+		return "CAST(" + d.String(text) + " AS DATETIME2)"
+	}
+	return "TIMESTAMP " + d.String(text)
 }
 
 // Hash returns the expression for the MD5, in lower-case hex, of some values joined as text.

@@ -74,6 +74,7 @@ func examinations() []examination {
 		{"pipelines", true, examinePipelines},
 		{"state_sync", true, examineStateSync},
 		{"state_rw", true, examineStateAccess},
+		{"state_concurrency", true, examineStateConcurrency},
 		{"auth", true, examineLogins},
 	}
 }
@@ -121,7 +122,8 @@ func (c *Checkup) add(result HealthCheck, verbose bool) {
 	}
 }
 
-func (p *patient) state() state.Store { return p.options.StateAt(p.root) }
+// state is the local store alone, as other checks reach the backend.
+func (p *patient) state() state.Store { return state.Store{File: p.options.StateAt(p.root).File} }
 
 func examineConfig(_ context.Context, p *patient) []HealthCheck {
 	if p.err != nil {
@@ -193,10 +195,6 @@ func examineStateSync(_ context.Context, p *patient) []HealthCheck {
 	return []HealthCheck{{Status: Healthy, Message: "state backend: " + backend, Details: [][2]string{{"backend", backend}}}}
 }
 
-func examineStateAccess(context.Context, *patient) []HealthCheck {
-	return []HealthCheck{{Status: Healthy, Message: "local state has no backend to reach"}}
-}
-
 // examineLogins connects to each warehouse that a pipeline or an environment writes, without writing to it.
 func examineLogins(ctx context.Context, p *patient) (results []HealthCheck) {
 	seen := map[string]bool{}
@@ -221,7 +219,7 @@ func examineLogins(ctx context.Context, p *patient) (results []HealthCheck) {
 			result.DurationMS, results = time.Since(started).Milliseconds(), append(results, *result)
 		}
 	}
-	if results == nil {
+	if results = append(results, examineFinders(ctx, p)...); results == nil {
 		return []HealthCheck{{Status: Critical, Message: "no pipeline writes to the adapter of " + p.only}}
 	}
 	return results

@@ -68,7 +68,7 @@ func Validate(ctx context.Context, options Options) (*Validation, error) {
 		return nil, err
 	} else {
 		v.note("ok", "V001", "Config syntax valid")
-		v.checkAdapters(project, options)
+		v.checkAdapters(ctx, project, options)
 		v.checkPipelines(ctx, project, options)
 	}
 	v.Valid = !slices.ContainsFunc(v.Messages, func(m Message) bool { return m.Severity == "error" })
@@ -90,14 +90,21 @@ func (v *Validation) add(found diag.List) {
 }
 
 // checkAdapters only warns of an unset variable: the adapter may be that of another environment.
-func (v *Validation) checkAdapters(project *config.Project, options Options) {
+func (v *Validation) checkAdapters(ctx context.Context, project *config.Project, options Options) {
 	for _, name := range project.AdapterNames() {
 		adapter := project.Adapters[name]
 		unset := project.Unset(adapter, options.LookupEnv())
 		for _, d := range unset {
 			v.note("warn", "V011", "adapter.%s: %s", name, d.Message)
 		}
-		if v.Adapters = append(v.Adapters, AdapterStatus{name, adapter.Type, unset == nil}); unset == nil {
+		_, unknown := options.DriverOf(ctx, project, adapter)
+		if found, _ := errors.AsType[diag.List](unknown); found != nil && found[0].Code == diag.Unsupported {
+			v.note("warn", "V011", "adapter.%s: %s", name, found[0].Message)
+		} else {
+			v.add(found)
+		}
+		ok := unset == nil && unknown == nil
+		if v.Adapters = append(v.Adapters, AdapterStatus{name, adapter.Type, ok}); ok {
 			v.note("ok", "V010", "adapter.%s: %s", name, adapter.Type)
 		}
 	}
@@ -126,6 +133,7 @@ func (v *Validation) checkModels(ctx context.Context, options Options, pipeline 
 		for _, d := range graphErrors(build).Diagnostics {
 			errs = append(errs, d.Source)
 		}
+		errs = append(errs, build.Unsupported()...)
 		count := 0
 		for _, m := range build.Models {
 			if build.InPipeline(m) {

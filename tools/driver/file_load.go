@@ -24,7 +24,6 @@ import (
 	"rocky/parse/seed"
 	"rocky/plan"
 	"rocky/resolve"
-	"rocky/typecheck/change"
 )
 
 // This file takes files into one table, for seeds, load pipelines and sources alike. It does so as a step
@@ -200,7 +199,7 @@ func (t *tableLoad) choose(work *plan.Work) (pending []*LoadedFile, err error) {
 		work.Increment = &plan.Increment{Strategy: config.Strategy{Type: config.Append, OnSchemaChange: config.AppendNewColumns}, Windows: make([]plan.Window, 1), File: t.path}
 	}
 	if keeps && t.how == refilling {
-		work.Hooks.Before = []string{"DELETE FROM " + config.This}
+		work.Increment.Type = config.DeleteInsert
 	}
 	return pending, nil
 }
@@ -251,7 +250,7 @@ func (t *tableLoad) fitStored(ctx context.Context, found, wanted []resolve.Colum
 	}
 	for i := range wanted {
 		n := indexOfColumn(stored, wanted[i].Name)
-		if n >= 0 && (t.how != growing || found[i].Type == "" || wanted[i].Type == intake.Respell("VARCHAR", t.dialect.Syntax()) || !change.Holds(wanted[i].Type, stored[n].Type, t.dialect.Syntax())) {
+		if n >= 0 && (t.how != growing || found[i].Type == "" || wanted[i].Type == intake.Respell("VARCHAR", t.dialect.Syntax()) || !emit.Holds(wanted[i].Type, stored[n].Type, t.dialect.Syntax())) {
 			wanted[i] = stored[n]
 		}
 	}
@@ -322,7 +321,7 @@ func (t *tableLoad) publish(ctx context.Context, work *plan.Work, columns []reso
 	if claim := (plan.Claim{Model: t.path, Environment: t.Options.Environment}); t.scratch {
 		work.Records, work.Forget = nil, false
 	} else {
-		work.Hooks.Before, work.Hooks.After = append(work.Hooks.Before, t.PreHook...), t.PostHook
+		work.Hooks.Before, work.Hooks.After = t.PreHook, t.PostHook
 		work.Claim, work.Claimed = &claim, t.existing.Owned
 	}
 	planned, schema := &plan.Plan{Steps: []plan.Step{{Work: *work}}}, ident.Table{Catalog: t.target.Catalog, Schema: t.target.Schema}

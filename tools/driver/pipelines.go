@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"rocky/artifacts/diag"
+	"rocky/exec/adapter"
+	"rocky/exec/discovery"
 	"rocky/parse"
 	"rocky/parse/config"
 	"rocky/plan"
@@ -171,13 +173,45 @@ func (p *Project) Discover(ctx context.Context, replication *config.Pipeline) ([
 	return p.discover(ctx, replication, relations)
 }
 
-func (p *Project) discover(_ context.Context, replication *config.Pipeline, relations []resolve.Relation) ([]pipeline.Source, error) {
-	name := cmp.Or(replication.Source.Discovery.Adapter, replication.Source.Adapter)
-	if finder := p.Config.Adapters[name]; finder != nil && name != replication.Target.Adapter && name != p.Adapter.Name() {
-		at := p.Config.Locate("pipeline", replication.Name(), "source")
-		return nil, diag.List{diag.New(diag.Unsupported, at, "finding sources through %q, which is not the pipeline's warehouse, is not supported yet", name)}
+func (p *Project) discover(ctx context.Context, replication *config.Pipeline, relations []resolve.Relation) (_ []pipeline.Source, err error) {
+	name, catalog := replication.Finder(), cmp.Or(replication.Source.Catalog, p.Settings.Catalog)
+	found := discovery.Among(relations, catalog, replication.Source.SchemaPattern.Prefix, p.Adapter.Type)
+	if p.Config.Adapters[name] != nil && name != replication.Target.Adapter && name != p.Adapter.Name() {
+		found, err = p.Ask(ctx, replication)
 	}
-	return pipeline.Discover(replication, relations, p.Settings.Catalog, p.Adapter.Type), nil
+	return pipeline.Sources(replication, found, relations, catalog), err
+}
+
+// Ask lists the sources that a pipeline's discovery adapter knows of, where that is not its warehouse.
+func (p *Project) Ask(ctx context.Context, replication *config.Pipeline) ([]adapter.Discovered, error) {
+	name := replication.Finder()
+	finder, err := p.Options.DriverOf(ctx, p.Config, p.Config.Adapters[name])
+	if err != nil {
+		return nil, err
+	}
+	at := p.Config.Locate("pipeline", replication.Name(), "source")
+	cannot := diag.List{diag.New(diag.Unsupported, at, "finding sources through %q, which is not the pipeline's warehouse, is not supported yet", name)}
+	if finder.Open == nil || !finder.Manifest.Capabilities.Discovery {
+		return nil, cannot
+	}
+	settings, err := p.secrets(name)
+	if err != nil {
+		return nil, err
+	}
+	var found []adapter.Discovered
+	client, err := finder.Open(ctx, settings)
+	if err == nil {
+		defer client.Close() //nolint:errcheck // it was only asked
+		discoverer, discovers := client.(adapter.Discoverer)
+		if !discovers {
+			return nil, cannot
+		}
+		found, err = discoverer.Discover(ctx, replication.Source.SchemaPattern.Prefix)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("finding sources through %q: %w", name, settings.Redact(err))
+	}
+	return found, nil
 }
 
 // pipelineOf returns the first of the transformation pipelines asked for that holds a model, or nil.

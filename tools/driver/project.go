@@ -14,8 +14,10 @@ import (
 	"strings"
 
 	"rocky/artifacts/diag"
+	"rocky/emit/templated"
 	"rocky/exec/adapter"
 	"rocky/exec/state"
+	"rocky/exec/warehouse/ducklake"
 	"rocky/parse"
 	"rocky/parse/config"
 	"rocky/parse/dialect"
@@ -43,6 +45,8 @@ type Options struct {
 	StatePath, StateNamespace string
 	// Env looks up environment variables. It is os.LookupEnv if nil.
 	Env config.Lookup
+	// Drivers are a program's own adapters, by the type that rocky.toml gives them.
+	Drivers map[string]adapter.Driver
 	// Progress, if set, is told how far long work has come. It is called from many goroutines.
 	Progress func(activity string, done, total int)
 }
@@ -64,11 +68,17 @@ func (o Options) StateAt(root string) state.Store {
 	if o.StateNamespace != "" {
 		file += "." + url.PathEscape(o.StateNamespace)
 	}
-	return state.Store{File: file}
+	return o.share(state.Store{File: file}, o.configIfValid)
 }
 
 // State returns the project's run history.
-func (p *Project) State() state.Store { return p.Options.StateAt(p.Root) }
+func (p *Project) State() state.Store {
+	store := p.Options.share(p.Options.StateAt(p.Root), func() *config.Project { return p.Config })
+	if p.lake != nil {
+		store.Snapshot = p.lake.Snapshot
+	}
+	return store
+}
 
 // Project is a workspace with its environment, warehouse and variables chosen.
 type Project struct {
@@ -81,6 +91,10 @@ type Project struct {
 	Settings *parse.Settings
 
 	others    []*config.Pipeline // those of other types that a build holds too
+	driver    adapter.Driver
+	noDriver  error               // why models can be compiled and not built
+	templated templated.Dialect   // of a generic warehouse
+	lake      *ducklake.Warehouse // as it was last opened for a run
 	willWrite bool
 	held      adapter.Warehouse
 	cache     Cache
@@ -120,14 +134,20 @@ func (p *Project) configure() error {
 	if p.Adapter, unset = p.Config.Identity(p.Config.Adapters[name], p.Options.Env); unset != nil {
 		return unset
 	}
-	syntax := dialect.Named(cmp.Or(p.Options.Dialect, p.Adapter.Type))
-	if syntax == nil && p.Options.Dialect != "" {
-		return fmt.Errorf("unknown dialect %q; %s", p.Options.Dialect, diag.Choices(p.Options.Dialect, dialect.Names()))
+	syntax, err := p.chooseDriver()
+	if p.Options.Dialect != "" {
+		syntax, p.noDriver, err = dialect.Named(p.Options.Dialect), cmp.Or(p.noDriver, err), nil
+	}
+	if err != nil {
+		return err
 	}
 	if syntax == nil {
-		return diag.List{diag.New(diag.Unsupported, p.Config.Locate("adapter", name, "type"), "models cannot be built on a %q adapter yet", p.Adapter.Type)}
+		return fmt.Errorf("unknown dialect %q; %s", p.Options.Dialect, diag.Choices(p.Options.Dialect, dialect.Names()))
 	}
 	p.Settings = &parse.Settings{Dialect: syntax, Catalog: p.defaultCatalog(), Schema: syntax.DefaultSchema, Placement: env.Placement}
+	if p.isGeneric() && p.noDriver == nil && syntax == p.templated.Syntax() {
+		p.Settings.Catalog, p.Settings.Schema = p.templated.Home().Catalog, p.templated.Home().Schema
+	}
 	return nil
 }
 

@@ -13,6 +13,7 @@ import (
 	postgressql "rocky/emit/postgres"
 	"rocky/exec/adapter"
 	"rocky/exec/warehouse/duckdb"
+	"rocky/exec/warehouse/ducklake"
 	"rocky/exec/warehouse/postgres"
 	"rocky/parse/dialect"
 )
@@ -34,6 +35,9 @@ func (p *Project) defaultCatalog() string {
 	if p.isDuckDB() {
 		return duckdb.CatalogName(p.databaseFile())
 	}
+	if p.isLake() {
+		return ducklake.DefaultCatalog
+	}
 	return cmp.Or(p.Adapter.Database, p.Adapter.ProjectID)
 }
 
@@ -42,13 +46,16 @@ func (p *Project) Dialect() (emit.Dialect, error) {
 	var d emit.Dialect
 	var product string
 	switch {
-	case p.isDuckDB():
+	case p.isDuckDB() || p.isLake():
 		d, product = duckdbsql.Dialect{}, "DuckDB"
 	case p.isPostgres():
 		d, product = postgressql.Dialect{}, "PostgreSQL"
+	case p.noDriver != nil:
+		return nil, p.noDriver
+	case p.isGeneric():
+		d, product = p.templated, p.Adapter.Type
 	default:
-		at := p.Config.Locate("adapter", p.Adapter.Name(), "type")
-		return nil, diag.List{diag.New(diag.Unsupported, at, "building models on a %q adapter is not supported yet", p.Adapter.Type)}
+		return p.thawedDialect()
 	}
 	if d.Syntax() != p.Settings.Dialect {
 		return nil, fmt.Errorf("models in the %s dialect cannot be built on %s", p.Settings.Dialect.Name, product)
@@ -82,6 +89,15 @@ func (p *Project) Connect(ctx context.Context, access Access) (adapter.Warehouse
 func (p *Project) connect(ctx context.Context, access Access, patience time.Duration) (adapter.Warehouse, error) {
 	if _, err := p.Dialect(); err != nil && access != Scratch {
 		return nil, err
+	}
+	if ungoverned := p.Ungoverned(); ungoverned != nil && access == Write {
+		return nil, ungoverned
+	}
+	if p.isLake() && access != Scratch {
+		return p.openLake(ctx, access, patience)
+	}
+	if p.isGeneric() && access != Scratch {
+		return p.openGeneric(ctx, access, patience)
 	}
 	if p.isPostgres() && access != Scratch {
 		return p.openPostgres(ctx, access, patience)
@@ -121,15 +137,38 @@ func (p *Project) openPostgres(ctx context.Context, access Access, patience time
 	return warehouse, nil
 }
 
+func (p *Project) isLake() bool { return p.Adapter.Type == "ducklake" }
+
+func (p *Project) openLake(ctx context.Context, access Access, patience time.Duration) (adapter.Warehouse, error) {
+	settings, err := p.secrets(p.Adapter.Name())
+	if err != nil {
+		return nil, err
+	}
+	lake, err := ducklake.Open(ctx, settings, duckdb.Options{Catalog: p.Settings.Catalog, ReadOnly: access == Read, Root: p.Root, Patience: patience}, access == Write)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open %s: %w", p.Destination(), err)
+	}
+	if access == Write {
+		p.lake = lake
+	}
+	return lake, nil
+}
+
 func (p *Project) isPostgres() bool { return p.Adapter.Type == "postgres" }
 
 // hasServer reports whether the project names a server that can tell of its sources.
 func (p *Project) hasServer() bool {
-	return p.isPostgres() && p.Adapter.Host != "" && p.Adapter.Database != "" && p.Settings.Dialect == dialect.Postgres
+	if p.isGeneric() { // the programs on PATH say for themselves where they connect
+		return p.noDriver == nil && p.Settings.Dialect == p.templated.Syntax() && (p.Adapter.Host+p.Adapter.Account != "" || dialect.Named(p.Adapter.Type) == nil)
+	}
+	return p.isLake() && p.Settings.Dialect == dialect.DuckDB || p.isPostgres() && p.Adapter.Host != "" && p.Adapter.Database != "" && p.Settings.Dialect == dialect.Postgres
 }
 
 // serverAddress tells apart hosts, ports and databases. It is empty for a warehouse of another kind.
 func (p *Project) serverAddress() string {
+	if p.isGeneric() || p.isLake() {
+		return p.genericAddress()
+	}
 	if !p.isPostgres() {
 		return ""
 	}

@@ -1,12 +1,12 @@
 package pipeline
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"rocky/artifacts/diag"
+	"rocky/exec/adapter"
 	"rocky/parse/config"
 	"rocky/parse/ident"
 	"rocky/resolve"
@@ -19,25 +19,36 @@ type Source struct {
 	Type       string
 	Components []config.Component
 	Tables     []resolve.Relation
-	// Err says why its name does not fit the pattern. It then has no components.
+	// Err says why its name does not fit the pattern, or why its tables are not known. It then has no components.
 	Err error
 }
 
-// Discover finds a pipeline's sources among the relations of a warehouse, whose default catalog is given.
-func Discover(p *config.Pipeline, relations []resolve.Relation, catalog, adapter string) (sources []Source) {
-	pattern := &p.Source.SchemaPattern
+// Sources gives each schema that was found its components, and the relations that the warehouse has for its tables.
+// A table that the warehouse does not have yet is listed with no columns, so that a run names it.
+func Sources(p *config.Pipeline, found []adapter.Discovered, relations []resolve.Relation, catalog string) (sources []Source) {
+	key := func(schema, table string) [2]string { return [2]string{ident.Lower(schema), ident.Lower(table)} }
+	held, exact := map[[2]string]resolve.Relation{}, map[ident.Table]resolve.Relation{}
 	for _, relation := range relations {
-		name := relation.Name
-		if !ident.EqualFold(name.Catalog, cmp.Or(p.Source.Catalog, catalog)) || !ident.EqualFold(name.Schema[:min(len(name.Schema), len(pattern.Prefix))], pattern.Prefix) {
-			continue
+		if name := relation.Name; ident.EqualFold(name.Catalog, catalog) {
+			held[key(name.Schema, name.Name)], exact[ident.Table{Schema: name.Schema, Name: name.Name}] = relation, relation
 		}
-		i := slices.IndexFunc(sources, func(s Source) bool { return s.Schema == name.Schema })
-		if i < 0 {
-			source := Source{ID: name.Schema, Schema: name.Schema, Type: adapter}
-			source.Components, source.Err = pattern.Parse(name.Schema)
-			i, sources = len(sources), append(sources, source)
+	}
+	for _, schema := range found {
+		source := Source{ID: schema.ID, Schema: schema.Schema, Type: schema.Type}
+		if source.Components, source.Err = p.Source.SchemaPattern.Parse(schema.Schema); schema.Failure != "" {
+			source.Components, source.Err = nil, fmt.Errorf("the tables of %q are not known: %s", schema.Schema, schema.Failure)
 		}
-		sources[i].Tables = append(sources[i].Tables, relation)
+		for _, table := range schema.Tables {
+			relation, exists := exact[ident.Table{Schema: schema.Schema, Name: table}]
+			if !exists {
+				relation, exists = held[key(schema.Schema, table)]
+			}
+			if !exists {
+				relation.Name = ident.Table{Catalog: catalog, Schema: schema.Schema, Name: table}
+			}
+			source.Tables = append(source.Tables, relation)
+		}
+		sources = append(sources, source)
 	}
 	return sources
 }

@@ -2,6 +2,7 @@
 package duckdb
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -22,6 +23,8 @@ import (
 type Options struct {
 	// Path is the database's file, or empty for a database in memory.
 	Path string
+	// Attach, if set, is the statements that attach the catalog, in place of a file.
+	Attach string
 	// Catalog is the name that SQL knows the database by.
 	Catalog  string
 	ReadOnly bool
@@ -91,6 +94,7 @@ func (w *Warehouse) attach(ctx context.Context, options Options) error {
 		attach = fmt.Sprintf("SET temp_directory = %s; ATTACH %s AS %s (READ_ONLY %t)",
 			syntax.String(options.Path+".tmp"), syntax.String(options.Path), syntax.Quote(w.catalog), options.ReadOnly)
 	}
+	attach = cmp.Or(options.Attach, attach)
 	// The first database goes, so that no model can be built in it and lost.
 	const stepAside = "ATTACH ':memory:' AS " + spare + "; USE " + spare + "; DETACH memory"
 	_, err := w.db.ExecContext(ctx, stepAside)

@@ -21,7 +21,7 @@ type session struct{ conn *sql.Conn }
 func (s *session) Close() error { return s.conn.Close() }
 
 func (s *session) Transact(ctx context.Context, work func() error) error {
-	return adapter.Transact(ctx, s, work)
+	return adapter.Transact(ctx, s, "BEGIN", work)
 }
 
 // Exec reads the count from the statement's result, as the driver reports none for CREATE TABLE AS.

@@ -15,11 +15,15 @@ import (
 // Read completes a state that lists the relations of a catalog.
 // columns is a query for the schema, table, name and type of their columns, each table's in order.
 func Read(ctx context.Context, session adapter.Session, syntax *dialect.Dialect, catalog, columns string, state *plan.State) error {
-	r := reader{session, syntax.Case, catalog, state, make(map[ident.Table]int, len(state.Relations))}
+	return ReadAt(ctx, session, syntax, standard.Ledger(catalog), standard.Records(catalog), columns, state)
+}
+
+// ReadAt is [Read] for tables of claims and of records that may stand elsewhere. It reads no columns if it has no query for them.
+func ReadAt(ctx context.Context, session adapter.Conn, syntax *dialect.Dialect, targets, records ident.Table, columns string, state *plan.State) error {
+	r := reader{session, syntax.Case, targets.Catalog, state, make(map[ident.Table]int, len(state.Relations))}
 	for i, relation := range state.Relations {
 		r.index[r.fold.TableKey(relation.Name)] = i
 	}
-	targets, records := standard.Ledger(catalog), standard.Records(catalog)
 	if r.find(targets) == nil {
 		return nil
 	}
@@ -31,7 +35,7 @@ func Read(ctx context.Context, session adapter.Session, syntax *dialect.Dialect,
 		return err
 	}
 	err = r.each(ctx, "SELECT schema_name, table_name, strategy, logic, partition_key, finished FROM "+syntax.QuoteTable(records)+" ORDER BY 1, 2, 3, 4, 5, 6", r.addRecord)
-	if err != nil {
+	if err != nil || columns == "" {
 		return err
 	}
 	return r.each(ctx, columns, func(name ident.Table, row []*string) {
@@ -42,7 +46,7 @@ func Read(ctx context.Context, session adapter.Session, syntax *dialect.Dialect,
 }
 
 type reader struct {
-	session adapter.Session
+	session adapter.Conn
 	fold    ident.Case
 	catalog string
 	state   *plan.State
@@ -78,7 +82,7 @@ func (r *reader) findOrAdd(name ident.Table) *plan.Existing {
 
 func (r *reader) addRecord(name ident.Table, row []*string) {
 	relation := r.findOrAdd(name)
-	relation.Records = append(relation.Records, plan.Record{Strategy: text(row[0]), Logic: text(row[1]), Partition: text(row[2]), Finished: text(row[3]) == "true"})
+	relation.Records = append(relation.Records, plan.Record{Strategy: text(row[0]), Logic: text(row[1]), Partition: text(row[2]), Finished: text(row[3]) == "true" || text(row[3]) == "1"})
 }
 
 func text(value *string) string {

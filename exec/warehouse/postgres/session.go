@@ -31,7 +31,7 @@ func (s *session) Close() error {
 }
 
 func (s *session) Transact(ctx context.Context, work func() error) error {
-	return adapter.Transact(ctx, s, work)
+	return adapter.Transact(ctx, s, "BEGIN", work)
 }
 
 // Exec uses the extended protocol, in which the server refuses a second statement.
