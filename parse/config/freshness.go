@@ -1,6 +1,7 @@
 package config
 
 import (
+	"strings"
 	"time"
 
 	"rocky/artifacts"
@@ -47,6 +48,9 @@ func (l Lookback) duration() time.Duration {
 	count, unit, _ := l.Split()
 	return time.Duration(count) * map[string]time.Duration{"second": time.Second, "minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour, "week": 7 * 24 * time.Hour}[unit]
 }
+
+// IsTimeExpression reports whether a time_column is SQL. Any other is a column's name, which may have spaces in it.
+func IsTimeExpression(timeColumn string) bool { return strings.ContainsAny(timeColumn, `(:"`) }
 
 func (f *Freshness) check(d Document, table ...string) diag.List {
 	if f == nil {

@@ -116,7 +116,14 @@ var wholeProject = Request{Through: Lint}
 
 // WhatIf compiles a snapshot's project under another overlay, and leaves its session as it is.
 func (b *Build) WhatIf(ctx context.Context, overlay workspace.Overlay) (*Build, error) {
-	return b.advance(ctx, b.with(overlay), b.plan(Change{Overlay: overlay}), 0)
+	project := b.with(overlay)
+	if file := b.ConfigPath(); overlay[file] != b.Overlay()[file] {
+		var err error
+		if project, err = Open(project.Options); err != nil {
+			return nil, err
+		}
+	}
+	return b.advance(ctx, project, b.plan(Change{Overlay: overlay}), 0)
 }
 
 // Behind reports whether [Change.Followers] has left models unchecked. They show what they did before,

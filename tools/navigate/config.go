@@ -115,7 +115,7 @@ var sidecarRoles, contractRoles = [...]string{
 		surrogate_key.name surrogate_key.columns strategy.timestamp_column strategy.time_column strategy.unique_key strategy.update_columns
 		strategy.partition_by strategy.partition_columns strategy.updated_at strategy.check_columns`,
 	OtherColumn: "tests.to_column test.given.rows.*",
-	OwnSQL:      "tests.filter tests.expression tests.key_expr use_test.filter",
+	OwnSQL:      "tests.filter tests.expression tests.key_expr use_test.filter freshness.filter",
 	InputSQL:    "strategy.filter_column",
 }, [...]string{OwnColumn: "columns.name rules.required rules.protected"}
 
@@ -124,6 +124,8 @@ func (e *Entry) Role(inContract bool) Role {
 	roles := sidecarRoles[:]
 	if inContract {
 		roles = contractRoles[:]
+	} else if !e.IsKey && e.Is("freshness.time_column") && config.IsTimeExpression(e.Text) {
+		return OwnSQL
 	}
 	for role, keys := range roles {
 		for key := range strings.FieldsSeq(keys) {

@@ -162,14 +162,13 @@ func queryTests(b *driver.Build, relations map[lineage.Relation]bool) (readers [
 	return readers, err
 }
 
-// ConfigUse is a name in a config, with the model that the config is of, and what the name stands for.
+// ConfigUse is a name in a config, with what it stands for.
 type ConfigUse struct {
 	ConfigRef
-	Model  int32
 	Target lineage.Column
 }
 
-// ConfigUses returns the names in sidecars, front matter and contracts that have a word in them and
+// ConfigUses returns the names in sidecars, front matter, contracts and exposures that have a word in them and
 // stand for something wanted.
 func ConfigUses(ctx context.Context, b *driver.Build, word string, wanted func(lineage.Column) bool) ([]ConfigUse, error) {
 	models := slices.Concat(b.Graph.Layers...)
@@ -192,12 +191,37 @@ func ConfigUses(ctx context.Context, b *driver.Build, word string, wanted func(l
 					continue
 				}
 				if target, found := ref.Resolve(b, models[i]); found && wanted(target) {
-					uses[i] = append(uses[i], ConfigUse{ref, models[i], target})
+					uses[i] = append(uses[i], ConfigUse{ref, target})
 				}
 			}
 		}
 	})
-	return slices.Concat(uses...), err
+	return append(slices.Concat(uses...), exposureUses(b, word, wanted)...), err
+}
+
+// ExposureReads is the key of rocky.toml whose values name models and sources.
+const ExposureReads = "exposure.*.depends_on"
+
+func exposureUses(b *driver.Build, word string, wanted func(lineage.Column) bool) (uses []ConfigUse) {
+	for _, ref := range exposureRefs(b) {
+		if !Mentions(ref.Name, word) {
+			continue
+		}
+		if target, found := ref.Resolve(b, -1); found && wanted(target) {
+			uses = append(uses, ConfigUse{ref, target})
+		}
+	}
+	return uses
+}
+
+func exposureRefs(b *driver.Build) (refs []ConfigRef) {
+	file, _ := b.Read(b.ConfigPath()) // a folder of models has none
+	for _, e := range Entries(config.Whole(file)) {
+		if !e.IsKey && e.Is(ExposureReads) {
+			refs = append(refs, ConfigRef{Entry: e, File: file, Role: OtherName, Name: e.Text, At: e.Span})
+		}
+	}
+	return refs
 }
 
 // ConfigUses returns where configs name the column.

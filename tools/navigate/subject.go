@@ -94,10 +94,13 @@ func (d *Document) PassesOn(root typecheck.SymbolID) bool {
 
 func inConfig(b *driver.Build, document config.Document, offset uint32) (s Subject, found bool) {
 	model, owned := b.Owner(document.File.Path)
-	if !owned {
-		return s, false
+	var refs []ConfigRef
+	if owned {
+		refs = ConfigRefs(document, workspace.ContractName(document.File.Path) != "", b.Project.Settings.Dialect)
+	} else if document.File.Path == b.ConfigPath() {
+		refs = exposureRefs(b)
 	}
-	for _, ref := range ConfigRefs(document, workspace.ContractName(document.File.Path) != "", b.Project.Settings.Dialect) {
+	for _, ref := range refs {
 		if ref.At.Start <= offset && offset <= ref.At.End {
 			s.Span, s.Kind = ref.Inner(), Relation
 			if s.Global, s.IsGlobal = ref.Resolve(b, model); s.Global.Name != "" {

@@ -122,12 +122,22 @@ func (r *columnRename) editConfigs(ctx context.Context) error {
 		if reader.Index < 0 {
 			continue
 		}
+		if carries(reader.Index) && r.inheritsFreshnessOfIt(reader) {
+			return fmt.Errorf("cannot rename %q: the [freshness] that %s has from _defaults.toml names it", r.old, reader.Model.Name)
+		}
 		if r.editFilter(reader); carries(reader.Index) && config.IsIncremental(reader.Model.Strategy) {
 			r.note("%s keeps its rows: rename the column in %s too before the next run, or run it with --full-refresh", reader.Model.Name, reader.Model.Target)
 		}
 	}
 	noteLeftovers(r.editor, r.Build, r.old, carries)
 	return err
+}
+
+// inheritsFreshnessOfIt finds what the proof cannot, as a compile does not check those keys.
+func (r *columnRename) inheritsFreshnessOfIt(reader *navigate.Reader) bool {
+	f := reader.Model.Freshness
+	return f != nil && navigate.Mentions(f.TimeColumn+" "+f.Filter, r.old) &&
+		!slices.ContainsFunc(navigate.Entries(reader.Notes.Config), func(e navigate.Entry) bool { return e.Is("freshness") })
 }
 
 func (r *columnRename) editConfig(ref *navigate.ConfigRef) {

@@ -198,7 +198,7 @@ func noteLeftovers(e *editor, b *driver.Build, word string, concerned func(model
 	}
 	file, _ := b.Read(b.ConfigPath()) // a folder of models has none
 	for _, entry := range navigate.Entries(config.Whole(file)) {
-		if !entry.IsKey && entry.Path[0] != "adapter" && navigate.Mentions(entry.Text, word) {
+		if !entry.IsKey && entry.Path[0] != "adapter" && !entry.Is(navigate.ExposureReads) && navigate.Mentions(entry.Text, word) {
 			e.note("%s in %s has %q in it, and is left as it is", strings.Join(entry.Path, "."), file.Path, word)
 		}
 	}
