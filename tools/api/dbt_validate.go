@@ -205,7 +205,7 @@ func (m *migration) compare(build *driver.Build, options project.Options) error 
 		} else {
 			right = built
 		}
-		m.compareTables(v, left, right, len(ours.tables) > 0 && !oneWarehouse)
+		m.compareTables(v, left, right, m.models[at].Clocked, len(ours.tables) > 0 && !oneWarehouse)
 	}
 	for _, v := range m.result.Validations {
 		if !v.InRocky {
@@ -215,7 +215,7 @@ func (m *migration) compare(build *driver.Build, options project.Options) error 
 	return m.ctx.Err()
 }
 
-func (m *migration) compareTables(v *ModelValidation, left, right compare.Table, expectsBuilt bool) {
+func (m *migration) compareTables(v *ModelValidation, left, right compare.Table, clocked []string, expectsBuilt bool) {
 	if v.ColumnsCompared = left.Columns != nil && right.Columns != nil; v.ColumnsCompared {
 		v.differ(compare.Columns(left, right)...)
 	}
@@ -224,6 +224,10 @@ func (m *migration) compareTables(v *ModelValidation, left, right compare.Table,
 	}
 	if left.Session == nil || right.Session == nil {
 		return
+	}
+	if clocked != nil {
+		left.Columns = slices.DeleteFunc(slices.Clone(left.Columns), func(c resolve.Column) bool { return slices.Contains(clocked, ident.Lower(c.Name)) })
+		v.Warnings = append(v.Warnings, "its rows are compared without "+strings.Join(clocked, ", ")+", which come from the time of a run")
 	}
 	var err error
 	switch v.Rows, err = compare.RowsOf(m.ctx, left, right, m.request.SampleSize); {

@@ -75,6 +75,8 @@ type Model struct {
 	HasContract bool
 	// Columns is nil unless the type checker knows all their names. An unknown type is empty.
 	Columns []resolve.Column
+	// Clocked names the columns that come from the time of a run, so that no two builds agree in them.
+	Clocked []string
 }
 
 // Source is a declared source table.

@@ -116,6 +116,12 @@ func (im *importer) writeEnvironment(d *document, target *project.Target, whole 
 	if astray != nil {
 		whole.warn(Profile, "under --env %s, these models are not built where dbt builds them: %s", target.Name, strings.Join(astray, ", "))
 	}
+	if own := im.Target.Database(); !strings.EqualFold(own, target.Database()) && slices.ContainsFunc(im.units, func(u *unit) bool {
+		return u.Kind == project.Seed && strings.EqualFold(u.table.Catalog, own) && im.needsCatalog(u.table)
+	}) {
+		whole.warn(Profile, "under --env %s, no model finds the seeds in %s.%[2]s, whose schema has the name of this target's database; "+
+			"give the file another name in the profile and import again, or import with --target %[1]s", target.Name, own)
+	}
 	d.table("env", target.Name, "schemas")
 	for _, own := range slices.Sorted(maps.Keys(schemas)) {
 		if string(schemas[own]) != own {

@@ -115,6 +115,9 @@ func (im *importer) report(nodes []*unit, whole *unit) {
 			continue
 		}
 		model := Model{Name: u.name, Kind: u.Kind, Package: u.Package.Name, Table: u.table, Frozen: u.frozen, Tests: len(u.tests), HasContract: u.hasContract()}
+		if u.Kind == project.Snapshot && u.config.Str("strategy") == "check" {
+			model.Clocked = snapshotColumns()
+		}
 		if u.Kind == project.Seed { // its types are the warehouse's by nature
 			model.Frozen = slices.DeleteFunc(model.Frozen, func(what string) bool { return what == "target.type" })
 		}
