@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -54,6 +55,11 @@ func (v *View) Graph() (*DAG, error) { return graph(v.build, Selection{}, false)
 // Lineage is [Lineage].
 func (v *View) Lineage(request LineageRequest) (*LineageResult, error) {
 	return v.tracer().trace(request)
+}
+
+// ColumnLineage returns that of every model.
+func (v *View) ColumnLineage() *DAGLineage {
+	return v.tracer().dagLineage(slices.Concat(v.build.Graph.Layers...))
 }
 
 // Select returns the names of the models that some selectors choose, parents first.

@@ -114,7 +114,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.runCommand(), a.compileCommand(), a.watchCommand(), a.previewCommand(), a.queryCommand(), a.dataDiffCommand(), a.listCommand(),
 		a.testCommand(), a.seedCommand(), a.loadCommand(), a.ciCommand(),
 		a.playgroundCommand(), a.initCommand(),
-		a.serveCommand(), a.graphQLCommand(), a.describeCommand(), a.profileCommand(), a.lineageCommand(), a.dagCommand(), a.catalogCommand(), a.lineageDiffCommand(), a.ciDiffCommand(),
+		a.serveCommand(), a.docsCommand(), a.graphQLCommand(), a.describeCommand(), a.profileCommand(), a.lineageCommand(), a.dagCommand(), a.catalogCommand(), a.lineageDiffCommand(), a.ciDiffCommand(),
 		a.explainCommand(), a.formatCommand(), a.validateCommand(), a.emitCommand(), a.cacheCommand(), a.completionsCommand(),
 		a.planCommand(), a.applyCommand(), a.backfillCommand(), a.branchCommand(), a.compareCommand(false), a.verifyCommand(), a.freshnessCommand(), a.orphansCommand(), a.historyCommand(), a.traceCommand(), a.stateCommand(),
 		a.doctorCommand(), a.shellCommand(), a.discoverCommand(), a.driftCommand(), a.snapshotCommand(), a.hooksCommand(), a.stageCommand(), a.artifactCommand(),
