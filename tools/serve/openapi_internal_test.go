@@ -4,16 +4,18 @@ import (
 	"bytes"
 	"encoding/json"
 	"flag"
+	"maps"
 	"net/http"
 	"os"
 	"path"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"unicode"
 
-	"github.com/danielgtaylor/huma/v2"
+	"github.com/invopop/jsonschema"
 
 	"rocky/tools/api"
 )
@@ -22,7 +24,7 @@ var update = flag.Bool("update", false, "rewrite openapi.json")
 
 func TestOpenAPIIsCurrent(t *testing.T) {
 	generated, err := json.MarshalIndent(openAPI(new(Server).allRoutes()), "", "  ")
-	if generated = append(generated, '\n'); err == nil && *update {
+	if generated = append(bytes.ReplaceAll(generated, []byte("#/$defs/"), []byte("#/components/schemas/")), '\n'); err == nil && *update {
 		specification, err = generated, os.WriteFile("openapi.json", generated, 0o666)
 	}
 	if err != nil {
@@ -33,88 +35,73 @@ func TestOpenAPIIsCurrent(t *testing.T) {
 	}
 }
 
+type object = map[string]any
+
 // openAPI describes the routes, with schemas made from their Go types.
-func openAPI(routes []route) *huma.OpenAPI {
-	schemas := huma.NewMapRegistry("#/components/schemas/", schemaName)
-	content := func(t reflect.Type) map[string]*huma.MediaType {
+func openAPI(routes []route) object {
+	schemas, types := jsonschema.Definitions{}, map[string]reflect.Type{}
+	reflector := jsonschema.Reflector{AllowAdditionalProperties: true, Anonymous: true, Namer: func(t reflect.Type) string {
+		name := schemaName(t)
+		types[name] = t
+		return name
+	}}
+	holding := func(description string, t reflect.Type) object {
 		if t == nil {
-			return nil
+			return object{"description": description}
 		}
-		return map[string]*huma.MediaType{"application/json": {Schema: schemas.Schema(t, true, "")}}
+		schema := reflector.ReflectFromType(t)
+		maps.Copy(schemas, schema.Definitions)
+		return object{"description": description, "content": object{"application/json": object{"schema": object{"$ref": schema.Ref}}}}
 	}
-	document := &huma.OpenAPI{
-		OpenAPI: "3.1.0", Info: &huma.Info{Title: "rocky", Version: api.Version},
-		Components: &huma.Components{Schemas: schemas, SecuritySchemes: map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}},
-	}
+	paths := map[string]object{}
 	for _, r := range routes {
-		operation := &huma.Operation{
-			Method: r.method, Path: r.path, Summary: r.summary, OperationID: operationID(r), Parameters: parameters(r),
-			Responses: map[string]*huma.Response{
-				strconv.Itoa(r.status): {Description: http.StatusText(r.status), Content: content(r.reply)},
-				"default":              {Description: "A failure", Content: content(reflect.TypeFor[ErrorEnvelope]())},
-			},
-		}
+		operation := object{"summary": r.summary, "operationId": operationID(r), "parameters": parameters(r), "responses": object{
+			strconv.Itoa(r.status): holding(http.StatusText(r.status), r.reply),
+			"default":              holding("A failure", reflect.TypeFor[ErrorEnvelope]()),
+		}}
 		if r.body != nil {
-			operation.RequestBody = &huma.RequestBody{Content: content(r.body)}
+			operation["requestBody"] = holding("Fields that are not known are ignored", r.body)
 		}
 		if !r.open {
-			operation.Security = []map[string][]string{{"token": {}}}
+			operation["security"] = []object{{"token": []string{}}}
 		}
-		document.AddOperation(operation)
+		if paths[r.path] == nil {
+			paths[r.path] = object{}
+		}
+		paths[r.path][strings.ToLower(r.method)] = operation
 	}
-	for t := range schemaTypes(schemas) {
-		loosen(t, schemas.Schema(t, false, ""))
-	}
-	return document
-}
-
-func schemaTypes(schemas huma.Registry) map[reflect.Type]bool {
-	types := map[reflect.Type]bool{}
-	for name := range schemas.Map() {
-		if t := schemas.TypeFromRef("#/components/schemas/" + name); t != nil && t.Name() != "" {
-			types[t] = true
+	for name, schema := range schemas {
+		if types[name].Kind() == reflect.Struct {
+			loosen(types[name], schema)
 		}
 	}
-	for _, schema := range schemas.Map() {
-		schema.AdditionalProperties = nil // a later version may add fields
+	return object{
+		"openapi": "3.1.0", "info": object{"title": "rocky", "version": api.Version}, "paths": paths,
+		"components": object{"schemas": schemas, "securitySchemes": object{"token": object{"type": "http", "scheme": "bearer"}}},
 	}
-	return types
 }
 
-// loosen says what encoding/json does and huma does not know: a nil pointer or map is null,
-// and a nil embedded pointer leaves out its fields.
-func loosen(t reflect.Type, schema *huma.Schema) {
-	optional := map[string]bool{}
+// loosen adds what encoding/json does and the reflector does not know: a nil pointer, map or slice
+// is null, and a nil embedded pointer leaves out its fields.
+func loosen(t reflect.Type, schema *jsonschema.Schema) {
 	for _, field := range reflect.VisibleFields(t) {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		property := schema.Properties[name]
-		if property == nil {
-			continue
+		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+		property, listed := schema.Properties.Get(name)
+		if kind := field.Type.Kind(); listed && options == "" && (kind == reflect.Pointer || kind == reflect.Map || kind == reflect.Slice) {
+			schema.Properties.Set(name, &jsonschema.Schema{AnyOf: []*jsonschema.Schema{property, {Type: "null"}}})
 		}
-		optional[name] = len(field.Index) > 1 && t.Field(field.Index[0]).Type.Kind() == reflect.Pointer
-		if kind := field.Type.Kind(); kind == reflect.Map || kind == reflect.Pointer && property.Ref != "" {
-			schema.Properties[name] = &huma.Schema{AnyOf: []*huma.Schema{property, {Type: "null"}}}
-		}
-	}
-	var required []string
-	for _, name := range schema.Required {
-		if !optional[name] {
-			required = append(required, name)
+		if options != "" || len(field.Index) > 1 && t.Field(field.Index[0]).Type.Kind() == reflect.Pointer {
+			schema.Required = slices.DeleteFunc(schema.Required, func(required string) bool { return required == name })
 		}
 	}
-	schema.Required = required
 }
 
 // schemaName tells apart the types of one name in two packages.
-func schemaName(t reflect.Type, hint string) string {
-	for t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	name := huma.DefaultSchemaNamer(t, hint)
+func schemaName(t reflect.Type) string {
 	if from := path.Base(t.PkgPath()); t.Name() != "" && from != "api" {
-		return from + "." + name
+		return from + "." + t.Name()
 	}
-	return name
+	return t.Name()
 }
 
 func operationID(r route) string {
@@ -122,10 +109,11 @@ func operationID(r route) string {
 	return strings.ToLower(r.method) + "-" + strings.Join(words, "-")
 }
 
-func parameters(r route) (all []*huma.Param) {
+func parameters(r route) []object {
+	all := []object{}
 	add := func(in string, names ...string) {
 		for _, name := range names {
-			all = append(all, &huma.Param{Name: name, In: in, Required: in == "path", Schema: &huma.Schema{Type: huma.TypeString}})
+			all = append(all, object{"name": name, "in": in, "required": in == "path", "schema": object{"type": "string"}})
 		}
 	}
 	for segment := range strings.SplitSeq(r.path, "/") {

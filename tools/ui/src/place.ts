@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { Kind } from "./data/types";
 
 /** What the address says is on screen: #/page/subject?query. */
@@ -15,7 +15,7 @@ function current(): Place {
 
 export function usePlace(): Place {
   const [place, setPlace] = useState(current);
-  useEffect(() => addEventListener("hashchange", () => setPlace(current())), []);
+  useLayoutEffect(() => addEventListener("hashchange", () => setPlace(current())), []);
   return place;
 }
 
