@@ -45,10 +45,10 @@ type Portability struct {
 
 // plannedProjectKeys are Rocky's settings for features that we do not have.
 var plannedProjectKeys = strings.Fields(`
-	ai branch budget cache classifications cost freshness fulfill gc imports mask policy retry reuse
-	role run.lag_tolerance_seconds resilience.auto_apply_additive_drift schedule schema_evolution state.*
+	ai branch budget cache classifications cost freshness fulfill gc imports mask retry reuse
+	role run.lag_tolerance_seconds resilience.auto_apply_additive_drift schema_evolution state.*
 	adapter.*.retry adapter.*.cache adapter.*.circuit_breaker adapter.*.ratelimit adapter.*.stampede
-	pipeline.*.schedule pipeline.*.governance.grants pipeline.*.governance.schema_grants pipeline.*.governance.isolation
+	pipeline.*.governance.grants pipeline.*.governance.schema_grants pipeline.*.governance.isolation
 	pipeline.*.governance.tags pipeline.*.governance.tag_prefix`)
 
 // ParseProject reads rocky.toml. An empty file is a project on an in-memory DuckDB.
