@@ -92,6 +92,7 @@ func PlanBackfill(ctx context.Context, options Options, request BackfillRequest)
 	}
 	result.estimate(last)
 	result.Envelope, result.ApplyCommand, result.ReviewCommand = envelope("backfill"), "rocky apply "+result.PlanID, "rocky review "+result.PlanID+" --approve"
+	result.RequiresReview = result.Policy != nil && result.Policy.Effect == config.RequireReview
 	result.Message = fmt.Sprintf("the plan builds %d models again", len(result.Models))
 	return result, nil
 }

@@ -76,6 +76,7 @@ func examinations() []examination {
 		{"state_rw", true, examineStateAccess},
 		{"state_concurrency", true, examineStateConcurrency},
 		{"auth", true, examineLogins},
+		{"scheduler", true, examineScheduler}, {"spool", true, examineSpool},
 	}
 }
 

@@ -62,6 +62,9 @@ func Load(ctx context.Context, options Options, flags LoadRequest) (*LoadResult,
 		if err != nil {
 			return nil, err
 		}
+		if err := admitTables(build.Project, mapAll(tables, func(t driver.LoadedTable) string { return t.Target.Name })); err != nil {
+			return nil, err
+		}
 		warehouse, err := build.Connect(ctx, driver.Write)
 		if err != nil {
 			return nil, err

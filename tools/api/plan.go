@@ -10,6 +10,7 @@ import (
 
 	"rocky/artifacts/diag"
 	"rocky/exec/adapter"
+	"rocky/exec/policy"
 	"rocky/plan"
 	"rocky/tools/driver"
 )
@@ -28,6 +29,8 @@ type PlanResult struct {
 	Diagnostics []Diagnostic       `json:"diagnostics"`
 	Unchanged   []string           `json:"unchanged,omitempty"`
 	Filter      string             `json:"filter"`
+	// Policy is what awaits the plan at apply. It is set only for a plan that was just made under a policy or a freeze.
+	Policy *policy.Verdict `json:"policy,omitempty"`
 }
 
 // PlannedStep says where a model will be built, and why.
@@ -121,13 +124,20 @@ func (p *planning) store(ctx context.Context, warehouse adapter.Warehouse, emitt
 	if kind == driver.RunPlan || kind == driver.BackfillPlan {
 		saved.Around = p.build.Around(p.selected, p.options)
 	}
-	saved, err := p.build.Save(emitted, saved)
+	g, err := newGate(p.build.Project)
+	if err == nil {
+		err = g.proposePlan(ctx, p.build, warehouse, emitted.Plan.Steps, saved)
+	}
 	if err != nil {
+		return nil, err
+	}
+	if saved, err = p.build.Save(emitted, saved); err != nil {
 		return nil, fmt.Errorf("cannot store the plan: %w", err)
 	}
 	result := describePlan(saved, slices.Concat(relevant(p.build, p.selected), emitted.Plan.Warnings))
 	result.Filter = request.Filter
-	return result, nil
+	result.Policy, err = g.foresee(saved)
+	return result, err
 }
 
 func describePlan(saved *driver.SavedPlan, found diag.List) *PlanResult {
@@ -227,6 +237,9 @@ func Apply(ctx context.Context, options Options, id string, execution Execution)
 	result := newRunResult(project, &RunRequest{Aside: Aside{Shadow: saved.Aside}}, started)
 	r := newRun(build, execution, result, guard)
 	r.around = saved.Around
+	if err := r.admitPlan(saved); err != nil {
+		return nil, err
+	}
 	result, err = r.perform(ctx, nil, started)
 	if err != nil {
 		return nil, err

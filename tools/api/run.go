@@ -47,6 +47,8 @@ type Execution struct {
 	driver.Again
 	// Trigger says in the history what started the run, if a person did not.
 	Trigger string
+	// ExpectSpecDigest, if set, lets a stored plan run only if it was made for the product spec with that digest.
+	ExpectSpecDigest *string
 	// Started is called once the plan is accepted, before the first write.
 	Started func(result *RunResult, models int)
 	// Done is called for each model that was built or failed, as it ends.
@@ -76,7 +78,11 @@ func Run(ctx context.Context, options Options, request RunRequest) (*RunResult, 
 		result.conclude(started)
 		return result, nil
 	}
-	if len(project.Config.Hooks) == 0 { // a command may open the database itself
+	g, err := newGate(project)
+	if err != nil {
+		return nil, err
+	}
+	if len(project.Config.Hooks) == 0 && g.isIdle() { // a command may open the database itself, and so does the gate
 		project.WillWrite()
 		defer project.Release()
 	}
@@ -88,7 +94,13 @@ func Run(ctx context.Context, options Options, request RunRequest) (*RunResult, 
 		}
 		r := newRun(build, request.Execution, result, planned)
 		r.around = build.Around(selected, options)
-		return r.perform(ctx, relevant(build, selected), started)
+		found := relevant(build, selected)
+		if !found.HasErrors() {
+			if err := r.admitRun(ctx, selected); err != nil {
+				return nil, err
+			}
+		}
+		return r.perform(ctx, found, started)
 	})
 }
 

@@ -27,6 +27,8 @@ type run struct {
 	hooks  *announcer
 	result *RunResult
 	around driver.Around
+	// admitted is nil where there is no policy or freeze.
+	admitted *admitted
 
 	emitted *driver.Emitted
 	// kept says, by step, which earlier run has done its work.
@@ -91,7 +93,7 @@ func (r *run) execute(ctx context.Context) error {
 		if r.report(ctx, outcomes); err != nil {
 			r.result.fail(diag.New(diag.BuildFailed, diag.Location{}, "%v", err), "query-rejected")
 		}
-		return r.checkAges(ctx, warehouse)
+		return errors.Join(r.verifyAfter(outcomes), r.checkAges(ctx, warehouse))
 	})
 }
 

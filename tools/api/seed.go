@@ -55,6 +55,9 @@ func Seed(ctx context.Context, options Options, request SeedRequest) (*SeedResul
 		if err := build.CheckSeeds(request.SeedRequest); err != nil {
 			return nil, err
 		}
+		if err := admitTables(build.Project, build.SeedNames(request.SeedRequest)); err != nil {
+			return nil, err
+		}
 		warehouse, err := build.Connect(ctx, driver.Write)
 		if err != nil {
 			return nil, err

@@ -43,6 +43,9 @@ func WithShell(ctx context.Context, options Options, write bool, use func(*Shell
 		access := driver.Read
 		if write {
 			access = driver.Write
+			if err := admitAnything(ctx, project); err != nil {
+				return nil, err
+			}
 		}
 		return nil, project.WithWarehouse(ctx, access, func(warehouse adapter.Warehouse) error {
 			d, _ := project.Dialect() // the warehouse is open

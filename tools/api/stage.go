@@ -178,5 +178,8 @@ func StageExec(ctx context.Context, options Options, request StageRequest) (*Run
 	}
 	r := newRun(build, request.Run.Execution, newRunResult(project, &request.Run, started), confirm)
 	r.around = build.Around(in.Planned.Selected, in.Planned.Options)
+	if err := r.admitRun(ctx, in.Planned.Selected); err != nil {
+		return nil, err
+	}
 	return r.perform(ctx, nil, started)
 }

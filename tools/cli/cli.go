@@ -100,6 +100,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.options.NoCache, "no-cache", false, "neither read nor write the cache (default: $ROCKY_NO_CACHE)")
 	flags.StringVar(&a.options.StatePath, "state-path", "", "the `file` of the run history (default: .rocky/state/runs.db)")
 	flags.StringVar(&a.options.StateNamespace, "state-namespace", "", "keep a run history of its own under this `name`")
+	flags.Var(principalFlag{}, "principal", "`who` acts, for the policy: human or agent (default: $"+api.PrincipalVariable+", or human)")
 	must(root.MarkPersistentFlagDirname("cache-dir"))
 	must(root.RegisterFlagCompletionFunc("output", func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 		return formatsOf(cmd), cobra.ShellCompDirectiveNoFileComp
@@ -119,7 +120,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.planCommand(), a.applyCommand(), a.backfillCommand(), a.branchCommand(), a.compareCommand(false), a.verifyCommand(), a.freshnessCommand(), a.orphansCommand(), a.historyCommand(), a.traceCommand(), a.stateCommand(),
 		a.doctorCommand(), a.shellCommand(), a.discoverCommand(), a.driftCommand(), a.snapshotCommand(), a.hooksCommand(), a.stageCommand(), a.artifactCommand(),
 	)
-	root.AddCommand(slices.Concat(a.migrationCommands(), a.editorCommands(), a.adapterCommands())...)
+	root.AddCommand(slices.Concat(a.governanceCommands(), a.migrationCommands(), a.editorCommands(), a.adapterCommands())...)
 	return root
 }
 

@@ -105,6 +105,6 @@ func (a *app) stateCommand() *cobra.Command {
 	named := &cobra.Command{Use: "show", Short: "The same as rocky state", Args: cobra.NoArgs, RunE: show}
 	a.projectFlags(cmd)
 	a.projectFlags(named)
-	cmd.AddCommand(named)
+	cmd.AddCommand(named, a.scheduleCommand())
 	return cmd
 }

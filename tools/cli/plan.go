@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"rocky/parse/config"
 	"rocky/tools/api"
 )
 
@@ -41,6 +42,13 @@ func (a *app) printPlan(result *api.PlanResult) {
 	if a.table([]string{"TARGET", "STRATEGY", "WHY"}, rows); result.Unchanged != nil {
 		a.printf("\nUnchanged: %s\n", printable(someOf(result.Unchanged)))
 	}
+	switch verdict := result.Policy; {
+	case verdict != nil && verdict.Effect == config.Deny:
+		a.printf("\nThe plan cannot be applied: %s\n", printable(verdict.Reason))
+		return
+	case verdict != nil && verdict.Effect == config.RequireReview:
+		a.printf("\nIt needs a human's approval first: rocky review %.12s", result.PlanID)
+	}
 	a.printf("\nTo take %s in %s: rocky apply %.12s\n", plural(len(rows), "step"), printable(result.Warehouse), result.PlanID)
 }
 
@@ -53,6 +61,10 @@ func (a *app) applyCommand() *cobra.Command {
 	parallelFlag(cmd, &execution)
 	againFlags(cmd, &execution)
 	supervisorFlags(cmd, &execution)
+	cmd.Flags().Func("expect-spec-digest", "refuse the plan unless it builds the product whose spec has this `digest`", func(digest string) error {
+		execution.ExpectSpecDigest = &digest
+		return nil
+	})
 	return cmd
 }
 

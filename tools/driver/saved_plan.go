@@ -18,6 +18,7 @@ import (
 	"rocky/emit"
 	"rocky/exec"
 	"rocky/exec/adapter"
+	"rocky/exec/policy"
 	"rocky/parse"
 	"rocky/parse/config"
 	"rocky/parse/ident"
@@ -50,6 +51,8 @@ type SavedPlan struct {
 	Expanded  Expanded
 	// Texts lead from a place in the SQL back to a model's file.
 	Texts []SavedText
+	// Proposal is what a policy judges it by. It is nil where nothing asked for one.
+	Proposal *policy.Proposal `json:",omitempty"`
 
 	id artifacts.Digest
 }
@@ -115,7 +118,7 @@ type SavedText struct {
 // ID names the plan.
 func (s *SavedPlan) ID() string { return s.id.String() }
 
-// Save stores an emitted plan. Of saved, the caller gives Kind, Aside, Again and Around.
+// Save stores an emitted plan. Of saved, the caller gives Kind, Aside, Again, Around and Proposal.
 func (b *Build) Save(emitted *Emitted, saved *SavedPlan) (*SavedPlan, error) {
 	saved.Format, saved.Warehouse, saved.Environment, saved.Pipeline = PlanFormat, b.Destination(), b.Options.Environment, b.Options.Pipeline
 	saved.Schemas, saved.Setup, saved.Hooks, saved.Unchanged, saved.Expanded = emitted.Plan.Schemas, emitted.Setup, emitted.Plan.Hooks, emitted.Plan.Unchanged, b.Expanded()

@@ -12,7 +12,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,19 +58,13 @@ func Listen(config Config) (*Server, error) {
 	s := &Server{config: config, posture: enforced, listener: listener, events: newEvents()}
 	s.sessions = newSessions(listener.Addr().String(), s.token)
 	s.project = newProject(config.Project, s.compiled)
-	s.jobs = &jobs.Runner{Folder: s.jobFolder, Command: config.Command, Env: jobEnvironment(), Changed: func(job jobs.Job) { s.events.send("job", job.ID, job) }}
+	s.jobs = &jobs.Runner{Folder: jobs.FolderOf(config.Project), Command: config.Command, Env: jobEnvironment(), Changed: func(job jobs.Job) { s.events.send("job", job.ID, job) }}
 	s.routes = s.allRoutes()
 	return s, nil
 }
 
 func (s *Server) allRoutes() []route {
 	return slices.Concat(s.aboutRoutes(), s.projectRoutes(), s.historyRoutes(), s.jobRoutes(), s.graphQLRoutes(), s.scheduleRoutes(), s.governanceRoutes())
-}
-
-func (s *Server) jobFolder() (string, error) {
-	root, err := s.config.Project.Root()
-	history := s.config.Project.StateAt(root).File
-	return strings.TrimSuffix(history, filepath.Ext(history)) + ".jobs", err
 }
 
 func jobEnvironment() []string {
