@@ -7,7 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -18,6 +17,8 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"rocky/tools/ui/uitest"
 )
 
 var screenshots = flag.String("screenshots", "", "a `folder` to save each screen in, light and dark")
@@ -29,15 +30,7 @@ type browser struct {
 }
 
 func newBrowser(t *testing.T) *browser {
-	program, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Skip("chromium is not installed")
-	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.WindowSize(1280, 980),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-	ctx, expire := context.WithTimeout(context.Background(), patience)
-	ctx, end := chromedp.NewExecAllocator(ctx, options...)
-	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithListener(func(event any) {
+	ctx, closeTab, err := uitest.OpenTab(context.Background(), chromedp.WithListener(func(event any) {
 		switch e := event.(type) {
 		case *runtime.EventExceptionThrown:
 			t.Errorf("a script failed: %s", e.ExceptionDetails.Exception.Description)
@@ -47,7 +40,10 @@ func newBrowser(t *testing.T) *browser {
 			}
 		}
 	}))
-	t.Cleanup(func() { closeTab(); end(); expire() })
+	if err != nil {
+		t.Skip(err)
+	}
+	t.Cleanup(closeTab)
 	return &browser{t, ctx}
 }
 

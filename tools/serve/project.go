@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -27,9 +26,8 @@ type Status struct {
 // compile is the outcome of one. Its view is nil if there has been nothing but problems.
 type compile struct {
 	Status
-	view *api.View
-	// documents holds, by route, a func() ([]byte, error) for each reply that covers the whole project.
-	documents sync.Map
+	view    *api.View
+	replies replies
 }
 
 // project keeps the latest compile.

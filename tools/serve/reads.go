@@ -19,14 +19,14 @@ type Recompiled struct {
 func (s *Server) projectRoutes() []route {
 	p := s.project
 	return []route{
-		readOnce(p, "/models", "List the models", (*api.View).Models),
+		readAll(p, "/models", "List the models", (*api.View).Models),
 		read(p, "/models/{name}", "Show a model or a source", func(v *api.View, r *http.Request) (*api.ModelPage, error) { return v.Model(r.PathValue("name")) }),
 		read(p, "/models/{name}/lineage", "The same as `rocky lineage NAME`", lineage).withQuery("direction"),
 		read(p, "/models/{name}/lineage/{column}", "The same as `rocky lineage NAME --column COLUMN`", lineage).withQuery("direction"),
-		readOnce(p, "/dag", "The same as `rocky dag`", (*api.View).Graph),
-		readOnce(p, "/dag/layers", "List the models, parents first", (*api.View).Layers),
-		readOnce(p, "/dag/outline", "Give the models, sources and exposures as a compact graph", (*api.View).Outline),
-		s.unlessBroken(readOnce(p, "/compile", "The same as `rocky compile`", (*api.View).Compile)),
+		readAll(p, "/dag", "The same as `rocky dag`", (*api.View).Graph),
+		readAll(p, "/dag/layers", "List the models, parents first", (*api.View).Layers),
+		readAll(p, "/dag/outline", "Give the models, sources and exposures as a compact graph", (*api.View).Outline),
+		s.unlessBroken(readAll(p, "/compile", "The same as `rocky compile`", (*api.View).Compile)),
 		answer(http.MethodPost, "/compile", "Look at every file again, and compile what has changed", http.StatusOK, func(r *http.Request) (*Recompiled, error) {
 			status, err := p.recompile(r.Context(), driver.Change{Files: []string{"."}, Sources: true})
 			if err == nil && status.Problem != "" {

@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 
 	"rocky/tools/api"
 )
@@ -60,19 +59,8 @@ func post[In, Out any](path, summary string, status int, document func(*http.Req
 	return made
 }
 
-// read is a route that looks at the latest compile.
+// read is a route that looks at the latest compile, and at nothing else. So its replies are kept until the next.
 func read[T any](p *project, path, summary string, document func(*api.View, *http.Request) (*T, error)) route {
-	return get(path, summary, func(r *http.Request) (*T, error) {
-		c, err := p.readable(r.Context())
-		if err != nil {
-			return nil, err
-		}
-		return document(c.view, r)
-	})
-}
-
-// readOnce is [read] for a document of the whole project, which is made once for each compile.
-func readOnce[T any](p *project, path, summary string, document func(*api.View) (*T, error)) route {
 	made := get[T](path, summary, nil)
 	made.serve = func(w http.ResponseWriter, r *http.Request) {
 		c, err := p.readable(r.Context())
@@ -80,11 +68,15 @@ func readOnce[T any](p *project, path, summary string, document func(*api.View) 
 			fail(w, err)
 			return
 		}
-		once, _ := c.documents.LoadOrStore(path, sync.OnceValues(func() ([]byte, error) { return encoded(document(c.view)) }))
-		body, err := once.(func() ([]byte, error))()
+		body, err := c.replies.get(r.URL.RequestURI(), func() ([]byte, error) { return encoded(document(c.view, r)) })
 		send(w, http.StatusOK, body, err)
 	}
 	return made
+}
+
+// readAll is [read] for a document that takes no parameter.
+func readAll[T any](p *project, path, summary string, document func(*api.View) (*T, error)) route {
+	return read(p, path, summary, func(v *api.View, _ *http.Request) (*T, error) { return document(v) })
 }
 
 func (r route) withQuery(names ...string) route {

@@ -6,6 +6,7 @@ package lineage
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"rocky/parse"
 	"rocky/parse/ident"
@@ -75,14 +76,19 @@ type Graph struct {
 	models      map[string]int32             // by exact name, in a fork
 	known       map[Relation]map[string]bool // the keys of a schema's names
 	notes       map[Column]Notes
+	noted       []atomic.Uint32 // by model, and shared with forks
 }
 
 type read struct{ model, index int32 }
 
 // New loads nothing yet.
 func New(project Project) *Graph {
+	return newGraph(project, make([]atomic.Uint32, len(project.Models)))
+}
+
+func newGraph(project Project, noted []atomic.Uint32) *Graph {
 	return &Graph{
-		Project: project, edges: map[int32][]Edge{}, into: map[Column][]Edge{}, outOf: map[Column][]Edge{},
+		Project: project, noted: noted, edges: map[int32][]Edge{}, into: map[Column][]Edge{}, outOf: map[Column][]Edge{},
 		known: map[Relation]map[string]bool{}, notes: map[Column]Notes{},
 	}
 }
@@ -96,7 +102,7 @@ func (g *Graph) Fork() *Graph {
 			g.models[m.Name] = int32(i)
 		}
 	}
-	fork := New(g.Project)
+	fork := newGraph(g.Project, g.noted)
 	fork.sourceReads, fork.models = g.sourceReads, g.models
 	return fork
 }

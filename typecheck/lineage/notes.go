@@ -24,8 +24,11 @@ type Note struct {
 // A copy of several columns, as in a UNION, takes a description only if they do not disagree.
 // It takes any classification, since some of its values are of that class.
 func (g *Graph) Describe(c Column) Notes {
+	if c.IsSource || !g.mayHaveNotes(c.Index) {
+		return Notes{}
+	}
 	notes, done := g.notes[g.key(c)]
-	if done || c.IsSource {
+	if done {
 		return notes
 	}
 	for _, own := range g.Notes(c.Index).Columns {
@@ -48,6 +51,25 @@ func (g *Graph) Describe(c Column) Notes {
 	}
 	g.notes[g.key(c)] = notes
 	return notes
+}
+
+// The answers of mayHaveNotes, after 0 for none yet.
+const (
+	withNotes = iota + 1
+	withoutNotes
+)
+
+// mayHaveNotes reports whether a model, or one before it, says anything of a column. It loads no lineage.
+func (g *Graph) mayHaveNotes(model int32) bool {
+	answer := &g.noted[model]
+	if answer.Load() == 0 {
+		if len(g.Notes(model).Columns) > 0 || slices.ContainsFunc(g.Graph.Parents(model), g.mayHaveNotes) {
+			answer.Store(withNotes)
+		} else {
+			answer.Store(withoutNotes)
+		}
+	}
+	return answer.Load() == withNotes
 }
 
 func note(text string, from Column) Note {

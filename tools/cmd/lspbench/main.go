@@ -12,11 +12,11 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"time"
 
 	"github.com/spf13/pflag"
 
+	timing "rocky/tools/bench"
 	"rocky/tools/lsp/lsptest"
 )
 
@@ -55,16 +55,12 @@ func run() (err error) {
 }
 
 func (b bench) measure(ctx context.Context, dir string) (err error) {
-	if b.root, err = os.MkdirTemp("", "lspbench"); err != nil {
-		return err
+	b.name = filepath.Base(dir)
+	if b.root, err = timing.CompiledCopy(ctx, b.rocky, dir); b.root != "" {
+		defer os.RemoveAll(b.root) //nolint:errcheck // it is a copy
 	}
-	defer os.RemoveAll(b.root) //nolint:errcheck // it is a copy
-	if b.name, err = filepath.Base(dir), os.CopyFS(b.root, os.DirFS(dir)); err != nil {
+	if err != nil {
 		return err
-	}
-	time.Sleep(100 * time.Millisecond) // the index vouches only for files older than a clock tick
-	if out, err := exec.CommandContext(ctx, b.rocky, "compile", "-o", "table", "-c", b.root).CombinedOutput(); err != nil {
-		return fmt.Errorf("compile: %w\n%s", err, out)
 	}
 	files, err := b.chooseFiles(ctx)
 	if err != nil {
@@ -91,20 +87,9 @@ func (b bench) measure(ctx context.Context, dir string) (err error) {
 	})
 }
 
-type times []time.Duration
+type times = timing.Times
 
-func (t *times) add(work func() error) error {
-	defer func(begun time.Time) { *t = append(*t, time.Since(begun)) }(time.Now())
-	return work()
-}
-
-func (b bench) report(work string, t times) {
-	slices.Sort(t)
-	at := func(percent int) float64 { return t[(len(t)-1)*percent/100].Seconds() * 1000 }
-	if len(t) > 0 {
-		fmt.Printf("| %s | %s | %d | %.1f ms | %.1f ms | %.1f ms |\n", b.name, work, len(t), at(50), at(95), at(100))
-	}
-}
+func (b bench) report(work string, t times) { t.Print(b.name, work, 95) }
 
 type server struct {
 	*lsptest.Client

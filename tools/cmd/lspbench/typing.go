@@ -53,7 +53,7 @@ func (b bench) typeInto(ctx context.Context, s *server, files []string) error {
 		}
 	}
 	ask := func(t *times, method, file string, offset int) error {
-		return t.add(func() error {
+		return t.Add(func() error {
 			_, err := s.Call(ctx, "textDocument/"+method, s.At(file, offset), new(json.RawMessage))
 			return err
 		})
@@ -68,7 +68,7 @@ func (b bench) typeInto(ctx context.Context, s *server, files []string) error {
 			if at%3 == 0 {
 				complete = func() error { return ask(&completions, "completion", file, end) }
 			}
-			err = errors.Join(err, keystrokes.add(func() error { return s.strike(ctx, file, at, text[at:end], complete) }))
+			err = errors.Join(err, keystrokes.Add(func() error { return s.strike(ctx, file, at, text[at:end], complete) }))
 			if words := strings.Fields(strings.ToLower(text[max(0, end-60):end])); len(words) > 1 && slices.Contains([]string{"from", "join"}, words[len(words)-2]) {
 				relinks = append(relinks, keystrokes[len(keystrokes)-1])
 			}
@@ -114,7 +114,7 @@ func (b bench) typeConfigs(ctx context.Context, s *server, model string) error {
 		for i := 0; i < len(config.added) && err == nil; i++ {
 			if _, err = s.Await(ctx, file, nil); err == nil {
 				time.Sleep(50 * time.Millisecond)
-				err = keystrokes.add(func() error { return s.strike(ctx, file, len(saved)+i, config.added[i:i+1], nil) })
+				err = keystrokes.Add(func() error { return s.strike(ctx, file, len(saved)+i, config.added[i:i+1], nil) })
 			}
 		}
 		if err != nil {
