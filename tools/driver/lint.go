@@ -45,7 +45,8 @@ func (b *Build) lint(model int32, in *lint.Inputs) {
 	in.ModelKey, in.Strategy, in.Notes, in.NotesDigest = u.checkKey, u.model.Options, b.Notes(model), u.model.Notes
 	in.Keyed = b.keyedParents(model)
 	var children []int32
-	if lint.NeedsConsumers(&u.checked) {
+	// Nobody wrote the star of a pipeline's table, so nobody can list its columns.
+	if _, generated := b.Expanded().Origins[u.model.Name]; !generated && lint.NeedsConsumers(&u.checked) {
 		children = b.Graph.Children(model)
 	}
 	if b.behind { // their uses are of an earlier schema
