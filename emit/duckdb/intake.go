@@ -31,6 +31,17 @@ func ReadFile(file string) string {
 	return "read_json(" + syntax.String(file) + ", format = 'newline_delimited', sample_size = -1, dateformat = 'iso', timestampformat = 'iso', hive_partitioning = false)"
 }
 
+// AreTimes returns a query for whether each of some columns of text has times, and nothing that a TIMESTAMP would change.
+// DuckDB's own guess drops offsets, and gives up where only some values have a fraction.
+func AreTimes(file string, columns []string) string {
+	const form = `\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d{1,6}0*)?Z?)?`
+	items := make([]string, len(columns))
+	for i, column := range columns {
+		items[i] = fmt.Sprintf("bool_and(regexp_full_match(%s, '%s') AND TRY_CAST(%[1]s AS TIMESTAMP) IS NOT NULL) FILTER (%[1]s IS NOT NULL) AS c%[3]d", syntax.Quote(column), form, i)
+	}
+	return "SELECT " + strings.Join(items, ", ") + " FROM " + ReadFile(file)
+}
+
 // FromFile takes in a file of [ReadFile]. held is the columns that the file has, in the order of those wanted.
 func FromFile(file string, held, wanted []resolve.Column) *Intake {
 	in := &Intake{Columns: wanted, from: ReadFile(file), place: "row_number() OVER ()", nested: map[string]bool{}}
@@ -117,6 +128,10 @@ func (in *Intake) Misfit(column int, name string) string {
 		}
 	case kind == types.Date:
 		lost += " OR TRY_CAST(typed AS TIMESTAMP) <> TRY_CAST(given AS TIMESTAMP)"
+	case kind == types.Timestamp || kind == types.TimestampS || kind == types.TimestampMS || kind == types.TimestampNS: // a cast drops an offset
+		if lost += ` OR regexp_matches(given, ':[0-9.]+ *[+-][0:]*[1-9]')`; in.Guessed && kind == types.Timestamp {
+			lost += ` OR regexp_matches(given, '\.[0-9]{6}0*[1-9]')`
+		}
 	}
 	return fmt.Sprintf("SELECT place, given FROM (SELECT %s AS place, CAST(%s AS VARCHAR) AS given, TRY_CAST(%[2]s AS %s) AS typed FROM %s) WHERE given IS NOT NULL AND (%s) ORDER BY place LIMIT 1",
 		in.place, in.values[column], name, in.from, lost)

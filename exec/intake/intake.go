@@ -56,11 +56,7 @@ func (d *Dock) Close() error {
 
 // Describe returns the columns of a Parquet or JSON Lines file, in DuckDB's types.
 func (d *Dock) Describe(ctx context.Context, file string) ([]resolve.Column, error) {
-	rows, err := d.reader.Query(ctx, duckdbsql.Dialect{}.Sample("FROM "+duckdbsql.ReadFile(file), 0))
-	if err != nil {
-		return nil, err
-	}
-	return rows.Columns, nil
+	return Describe(ctx, d.reader, file)
 }
 
 // Respell gives one of DuckDB's types in another dialect. A nested one becomes JSON, or else text.

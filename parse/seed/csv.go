@@ -57,8 +57,9 @@ func isDouble(v string) bool {
 	return strconv.FormatFloat(n, 'f', -1, 64) == v
 }
 
+// isTimestamp takes a final Z, as a time with no zone is in UTC.
 func isTimestamp(v string) bool {
-	return isTime(time.DateOnly, v) || !strings.Contains(v, ",") && isTime(time.DateTime, strings.Replace(v, "T", " ", 1))
+	return isTime(time.DateOnly, v) || !strings.Contains(v, ",") && isTime(time.DateTime, strings.Replace(strings.TrimSuffix(v, "Z"), "T", " ", 1))
 }
 
 func isTime(layout, v string) bool {

@@ -15,6 +15,7 @@ func TestATypeHoldsEveryValue(t *testing.T) {
 		"true|FALSE":                       "BOOLEAN",
 		"2024-02-29":                       "DATE",
 		"2024-02-29|2024-03-01T10:00:00.5": "TIMESTAMP",
+		"2024-03-01T10:00:00.5Z":           "TIMESTAMP",
 		strings.Repeat("1|", 5000) + "n/a": "VARCHAR",
 	} {
 		expectType(t, values, want)

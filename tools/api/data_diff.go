@@ -135,6 +135,9 @@ func (d *differ) run(ctx context.Context, states []change.State) error {
 	}
 	return d.head.WithWorkshop(ctx, func(workshop *driver.Workshop) (err error) {
 		options := plan.Options{Now: time.Now(), Partitions: d.Partitions}
+		if d.base != nil {
+			workshop.Afresh = d.head.SourcesReadOtherwise(d.base.Project)
+		}
 		var before, after map[string]ident.Table
 		if after, err = workshop.Build(ctx, d.head, "new", d.affected, options); err != nil {
 			return err

@@ -21,6 +21,7 @@ func isNull(value string) bool {
 
 var (
 	numberPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$`) })
+	offsetPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(:[0-9.]+) *[+-][0:]*[1-9][0-9:]* *$`) })
 	isoPattern    = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[-+]\d\d(:?\d\d)?)?$`)
 	})
@@ -108,6 +109,8 @@ func (s *seed) settle(column int, t *types.Type, exactNulls bool) (lost string) 
 			if value = written[:len(time.DateOnly)]; strings.Trim(written[len(value):], " T:.0Z") != "" {
 				lost = cmp.Or(lost, written)
 			}
+		case kind == types.Timestamp && offsetPattern().MatchString(written):
+			value, lost = offsetPattern().ReplaceAllString(written, "$1"), cmp.Or(lost, written)
 		case kind.IsNumeric() && len(written) > 1 && written[0] == '0' && written[1] != '.':
 			lost = cmp.Or(lost, written)
 			fallthrough

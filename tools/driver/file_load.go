@@ -307,7 +307,11 @@ func (t *tableLoad) check(ctx context.Context, file *LoadedFile, cells string, h
 	})
 	if found != nil {
 		problem := diag.New(diag.BuildFailed, diag.Location{File: file.Path}, "%s %d: %v", unit, found.Place, found)
-		return nil, diag.List{problem.WithHelp("correct the value, or change the column's type in " + cmp.Or(t.locate().File, "the table"))}
+		help := "correct the value, or change the column's type in " + cmp.Or(t.locate().File, "the table")
+		if t.how == growing && t.existing.Kind == plan.Table {
+			help += " to one that holds every value of the table's, as DECIMAL(38, 2) does for BIGINT; for any other, drop the table to load the files again"
+		}
+		return nil, diag.List{problem.WithHelp(help)}
 	}
 	return in, err
 }

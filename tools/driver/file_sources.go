@@ -30,6 +30,17 @@ func (p *Project) fileSources() (sources []seedFile) {
 	return sources
 }
 
+// SourcesReadOtherwise names the file sources that another revision reads from another path, or with other settings.
+func (p *Project) SourcesReadOtherwise(other *Project) (names []string) {
+	theirs := other.fileSources()
+	for _, s := range p.fileSources() {
+		if slices.ContainsFunc(theirs, func(o seedFile) bool { return o.Name == s.Name && (o.path != s.path || o.settings() != s.settings()) }) {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
+
 // asLoaded returns the catalog as it will be once a run has loaded the sources, so that a column which is new in a file can be used at once.
 func (b *Build) asLoaded(known sources, seeded *resolve.Catalog) (func() *resolve.Catalog, artifacts.Digest) {
 	load := func() *resolve.Catalog {

@@ -8,6 +8,8 @@ import (
 
 	"rocky/artifacts"
 	"rocky/artifacts/diag"
+	"rocky/exec/adapter"
+	"rocky/exec/intake"
 	"rocky/exec/warehouse/duckdb"
 	"rocky/parse"
 	"rocky/resolve"
@@ -71,6 +73,17 @@ func (p *Project) fileColumns(ctx context.Context, subject string, patterns []st
 func (d *isolated) describe(ctx context.Context, from string) ([]resolve.Column, error) {
 	return bounded(ctx, d, func(ctx context.Context, warehouse *duckdb.Warehouse) ([]resolve.Column, error) {
 		return warehouse.Describe(ctx, from)
+	})
+}
+
+// describeFile gives a data file the columns that a load does.
+func (d *isolated) describeFile(ctx context.Context, file string) ([]resolve.Column, error) {
+	return bounded(ctx, d, func(ctx context.Context, warehouse *duckdb.Warehouse) (columns []resolve.Column, err error) {
+		err = WithSession(ctx, warehouse, func(session adapter.Session) error {
+			columns, err = intake.Describe(ctx, session, file)
+			return err
+		})
+		return columns, err
 	})
 }
 

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"rocky/artifacts/diag"
-	duckdbsql "rocky/emit/duckdb"
 	"rocky/parse"
 	"rocky/parse/config"
 	"rocky/parse/dialect"
@@ -121,7 +120,7 @@ func (b *Build) seedRelation(ctx context.Context, engine *isolated, s *seedFile)
 	for _, file := range b.filesOf(s) {
 		columns, caveats := b.fileColumns(ctx, fmt.Sprint(file.Path, s.writing), []string{file.Path}, func() ([]resolve.Column, error) {
 			if !isCSV(file.Path) {
-				return engine.describe(ctx, duckdbsql.ReadFile(b.Abs(file.Path)))
+				return engine.describeFile(ctx, b.Abs(file.Path))
 			}
 			text, err := b.readCSV(file.Path, s.writing)
 			if err != nil {

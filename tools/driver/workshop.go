@@ -18,6 +18,8 @@ import (
 // A DuckDB file is open only for reading, and the tables are in memory. Elsewhere they are in scratch schemas.
 type Workshop struct {
 	adapter.Warehouse
+	// Afresh names the file sources that each build reads from their files, and not from their tables.
+	Afresh          []string
 	catalog, prefix string
 }
 
@@ -92,7 +94,7 @@ func (w *Workshop) loadFiles(ctx context.Context, b *Build, selected plan.Select
 				return !slices.Contains(held.Records, plan.Record{Strategy: s.strategy, Logic: b.digest(&s, file.Path, true), Partition: file.Path})
 			})
 			isRead := slices.ContainsFunc(b.Graph.Sources, func(source resolve.Source) bool { return source.Relation.Name == s.target }) && b.readBy(selected)(s.target)
-			if files == nil || !isRead || held.Kind != plan.Nothing && (current || s.strategy != seedStrategy) {
+			if files == nil || !isRead || held.Kind != plan.Nothing && (current || s.strategy != seedStrategy && !slices.Contains(w.Afresh, s.Name)) {
 				continue
 			}
 			move := plan.Move{From: s.target, To: route.Aside(s.target, l.dialect.Syntax().Case)}

@@ -1,0 +1,40 @@
+package intake
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	duckdbsql "rocky/emit/duckdb"
+	"rocky/exec/adapter"
+	"rocky/parse/ident"
+	"rocky/resolve"
+)
+
+// Describe asks a session of DuckDB's for the columns of a Parquet or JSON Lines file.
+// JSON has no type for times, so there a column of text that holds nothing else is a TIMESTAMP.
+func Describe(ctx context.Context, reader adapter.Session, file string) ([]resolve.Column, error) {
+	shape, err := reader.Query(ctx, duckdbsql.Dialect{}.Sample("FROM "+duckdbsql.ReadFile(file), 0))
+	if err != nil {
+		return nil, err
+	}
+	var texts []string
+	for _, column := range shape.Columns {
+		if column.Type == "VARCHAR" {
+			texts = append(texts, column.Name)
+		}
+	}
+	if texts == nil || ident.EqualFold(path.Ext(file), ".parquet") {
+		return shape.Columns, nil
+	}
+	areTimes, err := reader.Query(ctx, duckdbsql.AreTimes(file, texts))
+	if err != nil {
+		return nil, err
+	}
+	for i, column := range shape.Columns {
+		if n := slices.Index(texts, column.Name); n >= 0 && areTimes.Values[0][n] != nil && *areTimes.Values[0][n] == "true" {
+			shape.Columns[i].Type = "TIMESTAMP"
+		}
+	}
+	return shape.Columns, nil
+}
