@@ -99,7 +99,7 @@ func TestRepliesFitTheOpenAPIDocument(t *testing.T) {
 			continue
 		}
 		got, status := s.get(values.Replace(path)), "200"
-		if strings.Contains(path, "/products/") { // the project has none
+		if strings.Contains(path, "/products/") || strings.Contains(path, "/policy/") { // the project has neither
 			status = "default"
 		}
 		schema, err := compiler.Compile("openapi.json" + item.Get.Responses[status].Content["application/json"].Schema.Ref)

@@ -1,7 +1,6 @@
 import { useState } from "preact/hooks";
 import { useDocument, useWorld } from "../data/hooks";
 import type { Model } from "../data/types";
-import { count } from "../format";
 import { Await, Badge, Card, Empty, Facts, Findings, Markdown, State, Table, toneOf } from "../parts/basics";
 import { JobButton } from "../parts/jobs";
 import { ColumnLineage, Neighbours } from "../parts/lineage";
@@ -85,7 +84,7 @@ function Columns({ model, lit }: { model: Model; lit?: string }) {
           </>,
         ]}
       />
-      {model.open && model.columns.length > 0 && <Empty>It may have more than these {count(model.columns.length, "column")}.</Empty>}
+      {model.open && model.columns.length > 0 && <Empty>It may have other columns too.</Empty>}
     </Card>
   );
 }
@@ -97,10 +96,10 @@ const Tests = ({ model }: { model: Model }) => (
       items={model.tests}
       empty="It has none."
       row={(test) => [
+        test.type.replaceAll("_", " "),
         <>
-          {test.type.replaceAll("_", " ")} <span class="dim">{test.detail}</span>
+          <code>{test.columns.join(", ")}</code> <span class="dim">{test.detail}</span>
         </>,
-        <code>{test.columns.join(", ")}</code>,
         test.severity === "error" ? <Badge>error</Badge> : <State of={test.severity} />,
       ]}
     />
