@@ -46,8 +46,8 @@ func (t tracer) exposuresBelow(start lineage.Column) []string {
 	}
 	trace := t.Downstream(columns...)
 	for _, edge := range slices.Concat(trace.Edges, trace.Conditions, []lineage.Edge{{To: start}}) {
-		if !edge.To.Relation.IsSource {
-			reached[edge.To.Relation.Index] = true
+		if !edge.To.IsSource {
+			reached[edge.To.Index] = true
 		}
 	}
 	return build.ExposuresOf(reached)
