@@ -83,7 +83,7 @@ func (p *publisher) find(columns []resolve.Column, name string) int {
 	return slices.IndexFunc(columns, func(c resolve.Column) bool { return p.d.Syntax().Case.Equal(c.Name, name) })
 }
 
-// settleColumns returns the statements that add the new columns, and whether any other changes.
+// settleColumns returns the statements that add the new columns, and whether the table must be written anew for a change.
 func (p *publisher) settleColumns() (added []string, reshaped bool) {
 	for _, column := range p.Stored {
 		i := p.find(p.Columns, column.Name)
@@ -104,7 +104,7 @@ func (p *publisher) settleColumns() (added []string, reshaped bool) {
 	for _, column := range p.final {
 		p.all = append(p.all, p.d.Syntax().Quote(column.Name))
 	}
-	return added, reshaped
+	return added, reshaped || slices.Contains(added, "")
 }
 
 // side brings a relation to the final columns.

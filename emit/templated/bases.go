@@ -52,11 +52,7 @@ func ansi() Templates {
 	}
 }
 
-// Bases lists the dialects that have templates of their own. Any other name gets standard SQL, read as PostgreSQL's.
-func Bases() []string {
-	return []string{"duckdb", "sqlite", "trino", "spark", "databricks", "clickhouse", "snowflake"}
-}
-
+// baseNamed gives standard SQL for a name that has no templates of its own, read as PostgreSQL's if it is no dialect that we know.
 func baseNamed(name string) (*dialect.Dialect, Templates) {
 	switch name {
 	case "duckdb":
@@ -121,6 +117,7 @@ func spark() Templates {
 		"define_table":  "CREATE TABLE IF NOT EXISTS {table} ({columns})" + delta,
 		"create_table":  "CREATE TABLE {table}" + delta + " AS",
 		"replace_table": "CREATE OR REPLACE TABLE {table}" + delta + " AS",
+		"add_column":    "", // Delta Lake 4.1.0 fails at it on Spark 4.1.2
 		"list_schemas":  "SHOW SCHEMAS IN {catalog}",
 		"list_tables":   "SHOW TABLES IN {schema}",
 		"list_views":    "SHOW VIEWS IN {schema}",
@@ -132,10 +129,10 @@ func spark() Templates {
 	}
 }
 
-// databricks has Unity Catalog, which lists every column at once.
+// databricks is reached with no session. Its SQL warehouses are in UTC unless they are set otherwise.
 func databricks() Templates {
 	t := spark()
-	t["catalog"], t["create_catalog"], t["drop_catalog"] = "", "CREATE CATALOG IF NOT EXISTS {catalog}", "DROP CATALOG IF EXISTS {catalog} CASCADE"
+	t["catalog"], t["start_session"] = "", ""
 	return t
 }
 
@@ -170,13 +167,11 @@ func clickhouse() Templates {
 func snowflake() Templates {
 	const listed = " WHERE table_catalog = {catalog_text} AND table_schema <> 'INFORMATION_SCHEMA'"
 	return Templates{
-		"create_catalog": "CREATE DATABASE IF NOT EXISTS {catalog}",
-		"drop_catalog":   "DROP DATABASE IF EXISTS {catalog}",
-		"replace_table":  "CREATE OR REPLACE TABLE {table} COPY GRANTS AS",
-		"replace_view":   "CREATE OR REPLACE VIEW {table} COPY GRANTS AS",
-		"list_schemas":   "SELECT schema_name FROM {catalog}.information_schema.schemata WHERE catalog_name = {catalog_text}",
-		"list_tables":    "SELECT table_schema, table_name FROM {catalog}.information_schema.tables" + listed,
-		"list_views":     "SELECT table_schema, table_name FROM {catalog}.information_schema.tables" + listed + " AND table_type = 'VIEW'",
+		"replace_table": "CREATE OR REPLACE TABLE {table} COPY GRANTS AS",
+		"replace_view":  "CREATE OR REPLACE VIEW {table} COPY GRANTS AS",
+		"list_schemas":  "SELECT schema_name FROM {catalog}.information_schema.schemata WHERE catalog_name = {catalog_text}",
+		"list_tables":   "SELECT table_schema, table_name FROM {catalog}.information_schema.tables" + listed,
+		"list_views":    "SELECT table_schema, table_name FROM {catalog}.information_schema.tables" + listed + " AND table_type = 'VIEW'",
 		"list_columns": "SELECT table_schema, table_name, column_name, CASE WHEN data_type = 'NUMBER' THEN 'NUMBER(' || numeric_precision || ',' || numeric_scale || ')' ELSE data_type END, is_nullable" +
 			" FROM {catalog}.information_schema.columns" + listed + " ORDER BY 1, 2, ordinal_position",
 		"matches": "(REGEXP_COUNT({value}, {pattern}) > 0)",

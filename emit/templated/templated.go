@@ -42,7 +42,7 @@ type spelling struct {
 	home ident.Table
 }
 
-// New returns one of [Bases], with some templates overridden, for a warehouse with a default catalog and schema.
+// New returns a base dialect, with some templates overridden, for a warehouse with a default catalog and schema.
 func New(base string, overrides Templates, catalog, schema string) (Dialect, error) {
 	syntax, own := baseNamed(base)
 	templates := ansi()

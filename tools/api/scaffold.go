@@ -34,9 +34,9 @@ type Scaffold struct {
 
 // Init writes a project that runs as it is, once its warehouse can be reached. It never replaces a file.
 func Init(dir, template string) (*Scaffold, error) {
-	names := []string{InitTemplate, "postgres"}
+	names := []string{InitTemplate, "postgres", "trino", "snowflake", "databricks-fivetran"}
 	available := strings.Join(names, ", ")
-	if slices.Contains([]string{"databricks-fivetran", "snowflake", "bigquery", "trino"}, template) {
+	if template == "bigquery" {
 		return nil, fmt.Errorf("the %s template is not supported yet; available templates: %s", template, available)
 	} else if !slices.Contains(names, template) {
 		return nil, fmt.Errorf("unknown template %q; available templates: %s", template, available)

@@ -19,6 +19,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"rocky/exec/warehouse/builtin"
+	"rocky/exec/warehouse/databricks/databrickstest"
 	"rocky/tools/api"
 	"rocky/tools/lake/laketest"
 	"rocky/tools/pgtest"
@@ -73,6 +75,21 @@ var engines = map[string]func(t *testing.T) settings{
 		install(t, "rocky-spark")
 		return settings{"host": "127.0.0.1", "port": port}
 	},
+	"databricks": func(t *testing.T) settings {
+		port := enginePort(t, "spark")
+		install(t, "rocky-spark")
+		spark, _ := builtin.Driver(t.Context(), "spark")
+		client, err := spark.Open(t.Context(), settings{"host": "127.0.0.1", "port": port})
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = client.Close() })
+		conn, err := client.Connect(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		return databrickstest.Start(t, conn).Settings
+	},
 	"snowflake": func(t *testing.T) settings {
 		port := enginePort(t, "snowflake")
 		install(t, "rocky-snowflake")
@@ -124,6 +141,7 @@ func moveTo(env *testscript.Env, adapter settings) error {
 		return err
 	}
 	schema := fmt.Sprint("portable_", rand.Uint32())
+	env.Setenv("SCHEMA", schema)
 	return filepath.WalkDir(env.WorkDir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -140,7 +158,7 @@ func moveTo(env *testscript.Env, adapter settings) error {
 func withGives() map[string]func(*testscript.TestScript, bool, []string) {
 	commands := maps.Clone(scriptCommands)
 	commands["gives"] = func(ts *testscript.TestScript, _ bool, args []string) {
-		ts.Check(ts.Exec("rocky", "query", args[0]))
+		ts.Check(ts.Exec("rocky", "query", strings.ReplaceAll(args[0], "SCHEMA", ts.Getenv("SCHEMA"))))
 		var result struct{ Rows [][]any }
 		ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &result))
 		var got []string

@@ -12,6 +12,7 @@ import (
 	"rocky/exec/adapter/process"
 	"rocky/exec/discovery"
 	"rocky/exec/warehouse/clickhouse"
+	"rocky/exec/warehouse/databricks"
 	"rocky/exec/warehouse/trino"
 )
 
@@ -29,6 +30,7 @@ func Manifests() map[string]adapter.Manifest {
 		"trino":      {Dialect: "trino", Capabilities: warehouse, AuthMethods: []string{"token", "oauth_client", "password"}},
 		"clickhouse": {Dialect: "clickhouse", Capabilities: warehouse, AuthMethods: []string{"token", "password"}},
 		"spark":      {Dialect: "spark", Capabilities: warehouse, AuthMethods: []string{"token"}},
+		"databricks": {Dialect: "databricks", Capabilities: warehouse, AuthMethods: []string{"token", "oauth_client"}},
 		"snowflake":  {Dialect: "snowflake", Capabilities: warehouse, AuthMethods: []string{"token", "oauth_token", "key_pair", "password"}},
 		"fivetran":   {Capabilities: source, AuthMethods: []string{"token"}},
 		"manual":     {Capabilities: source},
@@ -50,6 +52,8 @@ func Driver(ctx context.Context, name string) (adapter.Driver, error) {
 		driver.Open = trino.Open
 	case "clickhouse":
 		driver.Open = clickhouse.Open
+	case "databricks":
+		driver.Open = databricks.Open
 	case "fivetran":
 		driver.Open = discovery.Fivetran
 	case "manual":

@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/url"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -23,8 +22,8 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"rocky/exec/adapter"
+	"rocky/exec/warehouse/sparksql"
 	"rocky/parse/dialect"
-	"rocky/resolve"
 )
 
 type client struct{ remote, catalog, schema string }
@@ -122,47 +121,19 @@ func (s *session) Exec(ctx context.Context, statement string) (int64, error) {
 	return 0, err
 }
 
-// Query has Spark print each value of a query, which is exact for every type.
 func (s *session) Query(ctx context.Context, query string) (*adapter.Rows, error) {
-	rows := &adapter.Rows{}
-	if regexp.MustCompile(`(?i)^\s*(SHOW|DESC|EXPLAIN)`).MatchString(query) {
-		names, values, err := s.run(ctx, query, true)
-		for _, name := range names {
-			rows.Columns = append(rows.Columns, resolve.Column{Name: name, Type: "string"})
-		}
-		rows.Values = values
-		return rows, err
-	}
-	const describe = "DESCRIBE QUERY "
-	_, described, err := s.run(ctx, describe+query, true)
-	if refused, ok := errors.AsType[*adapter.StatementError](err); ok {
-		refused.Offset = max(-1, refused.Offset-len(describe))
-	}
-	if err != nil {
-		return nil, err
-	}
-	var aliases, casts []string
-	for i, column := range described {
-		rows.Columns = append(rows.Columns, resolve.Column{Name: adapter.Text(column[0]), Type: adapter.Text(column[1])})
-		aliases, casts = append(aliases, fmt.Sprint("c", i)), append(casts, fmt.Sprintf("CAST(c%d AS STRING) AS c%[1]d", i))
-	}
-	_, rows.Values, err = s.run(ctx, "SELECT "+strings.Join(casts, ", ")+" FROM (\n"+query+"\n) AS printed ("+strings.Join(aliases, ", ")+")", true)
-	return rows, err
+	return sparksql.Query(ctx, func(ctx context.Context, statement string) ([]string, [][]*string, error) {
+		return s.run(ctx, statement, true)
+	}, query)
 }
 
-// refusal keeps Spark's own words, without the statement that the library quotes or the plan that Spark adds.
+// refusal keeps Spark's own words, without the statement that the library quotes.
 func refusal(err error, statement string) error {
 	message := strings.Replace(err.Error(), "failed to execute sql: "+statement, "", 1)
 	if start := regexp.MustCompile(`\[[A-Z][A-Z_.]{5,}\]|desc = `).FindStringIndex(message); start != nil {
 		message = strings.TrimPrefix(message[start[0]:], "desc = ")
 	}
-	refused := &adapter.StatementError{Offset: -1, Transient: strings.Contains(message, "DELTA_CONCURRENT") || strings.Contains(err.Error(), "Unavailable")}
-	if at := regexp.MustCompile(`line (\d+),? pos (\d+)`).FindStringSubmatch(message); at != nil {
-		line, _ := strconv.Atoi(at[1]) // they are digits
-		column, _ := strconv.Atoi(at[2])
-		refused.Offset = adapter.OffsetAt(statement, line, column+1)
-	}
-	message, _, _ = strings.Cut(strings.TrimSpace(message), "\n")
-	refused.Message, _, _ = strings.Cut(message, " SQLSTATE")
+	refused := sparksql.Refusal(message, statement)
+	refused.Transient = refused.Transient || strings.Contains(err.Error(), "Unavailable")
 	return refused
 }
