@@ -48,15 +48,16 @@ const (
 type publisher struct {
 	*batchWriter
 	Batch
-	d     Swapper
-	final []resolve.Column
-	all   []string // their quoted names
+	windows []plan.Window
+	d       Swapper
+	final   []resolve.Column
+	all     []string // their quoted names
 }
 
 // Publish writes the statements for a batch. Where the warehouse has no MERGE, or a column goes or widens, they write the table anew.
 func (inc *Increment) Publish(batch Batch, d Swapper) Publication {
 	syntax := d.Syntax()
-	p := &publisher{batchWriter: inc.writer(batch.Columns, d), Batch: batch, d: d}
+	p := &publisher{batchWriter: inc.writer(batch.Columns, d), Batch: batch, windows: batch.Windows, d: d}
 	added, reshaped := p.settleColumns()
 	p.stored, p.batch = p.side(inc.Target, batch.Stored)+" AS stored", p.side(batch.Rows, batch.Columns)+" AS batch"
 	after, preview := p.after(), d.Aside("after")
@@ -65,8 +66,11 @@ func (inc *Increment) Publish(batch Batch, d Swapper) Publication {
 		out.Preview, out.Discard = d.Create(preview, plan.View)+"\n"+after, []string{d.Discard(preview, plan.View)}
 	}
 	appends := len(inc.UniqueKey) == 0 && inc.Type != config.DeleteInsert && !inc.IsPartitioned()
-	switch {
-	case reshaped || !appends && (!d.Merges() || inc.emptiesFirst()):
+	first, replace := d.Overwrite(inc.Target, plan.Table)
+	switch anew := reshaped || !appends && (!d.Merges() || inc.emptiesFirst()); {
+	case anew && first == nil:
+		out.Write = []string{replace + "\n" + after}
+	case anew:
 		next := d.Aside("next")
 		out.Write = append([]string{d.Create(next, plan.Table) + "\n" + after}, d.Swap(next, inc.Target)...)
 		out.Discard = append(out.Discard, d.Discard(next, plan.Table))
@@ -185,10 +189,10 @@ func (p *publisher) after() string {
 // withinAny joins windows that touch, as a backfill may have thousands.
 func (p *publisher) withinAny() string {
 	var conditions []string
-	for i := 0; i < len(p.Batch.Windows); i++ {
-		window := p.Batch.Windows[i]
-		for ; i+1 < len(p.Batch.Windows) && p.Batch.Windows[i+1].Start == window.End; i++ {
-			window.End = p.Batch.Windows[i+1].End
+	for i := 0; i < len(p.windows); i++ {
+		window := p.windows[i]
+		for ; i+1 < len(p.windows) && p.windows[i+1].Start == window.End; i++ {
+			window.End = p.windows[i+1].End
 		}
 		conditions = append(conditions, p.within(window, p.d))
 	}

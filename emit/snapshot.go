@@ -70,7 +70,7 @@ func (p *publisher) closes() string {
 func (p *publisher) ended(column string) string {
 	versions := p.VersionColumns()
 	// The time is rounded as the start of the next version is.
-	ranAt := p.d.Cast("CAST("+timestamp(p.Batch.Windows[0].Start, p.d.Syntax())+" AS TIMESTAMP)", p.final[slices.Index(p.all, column)].Type)
+	ranAt := p.d.Cast("CAST("+timestamp(p.windows[0].Start, p.d.Syntax())+" AS TIMESTAMP)", p.final[slices.Index(p.all, column)].Type)
 	switch {
 	case ident.EqualFold(column, versions.IsCurrent):
 		return "FALSE"

@@ -43,7 +43,8 @@ const (
 
 func newPlanner(in *Inputs) *planner {
 	p := &planner{Inputs: *in, fold: in.Settings.Dialect.Case, existing: map[ident.Table]Existing{}, schemas: map[ident.Table]bool{}}
-	p.schemas[p.fold.TableKey(ident.Table{Catalog: in.Settings.Catalog, Schema: in.Settings.Schema})] = true
+	// Not every warehouse has its default schema from the start.
+	p.schemas[p.fold.TableKey(ident.Table{Catalog: in.Settings.Catalog, Schema: in.Settings.Schema})] = in.State == nil || in.State.Schemas == nil
 	if in.State != nil {
 		for _, relation := range in.State.Relations {
 			p.existing[p.fold.TableKey(relation.Name)] = relation

@@ -117,7 +117,6 @@ func spark() Templates {
 		"define_table":  "CREATE TABLE IF NOT EXISTS {table} ({columns})" + delta,
 		"create_table":  "CREATE TABLE {table}" + delta + " AS",
 		"replace_table": "CREATE OR REPLACE TABLE {table}" + delta + " AS",
-		"add_column":    "", // Delta Lake 4.1.0 fails at it on Spark 4.1.2
 		"list_schemas":  "SHOW SCHEMAS IN {catalog}",
 		"list_tables":   "SHOW TABLES IN {schema}",
 		"list_views":    "SHOW VIEWS IN {schema}",
@@ -136,7 +135,7 @@ func databricks() Templates {
 	return t
 }
 
-// clickhouse has no MERGE, and its DELETE is no part of an INSERT, so a write that replaces rows exchanges the table.
+// clickhouse has no MERGE, and its DELETE is no part of an INSERT, so a write that replaces rows replaces the table.
 func clickhouse() Templates {
 	const engine, listed = " ENGINE = MergeTree ORDER BY tuple()", " WHERE lower(database) NOT IN ('system', 'information_schema')"
 	return Templates{
@@ -146,7 +145,6 @@ func clickhouse() Templates {
 		"define_table":  "CREATE TABLE IF NOT EXISTS {table} ({columns})" + engine,
 		"create_table":  "CREATE TABLE {table}" + engine + " AS",
 		"replace_table": "CREATE OR REPLACE TABLE {table}" + engine + " AS",
-		"swap":          "EXCHANGE TABLES {built} AND {table}",
 		"list_schemas":  "SELECT name FROM system.databases",
 		"list_tables":   "SELECT database, name FROM system.tables" + listed + " AND NOT is_temporary",
 		"list_views":    "SELECT database, name FROM system.tables" + listed + " AND engine = 'View'",
@@ -171,7 +169,7 @@ func snowflake() Templates {
 		"replace_view":  "CREATE OR REPLACE VIEW {table} COPY GRANTS AS",
 		"list_schemas":  "SELECT schema_name FROM {catalog}.information_schema.schemata WHERE catalog_name = {catalog_text}",
 		"list_tables":   "SELECT table_schema, table_name FROM {catalog}.information_schema.tables" + listed,
-		"list_views":    "SELECT table_schema, table_name FROM {catalog}.information_schema.tables" + listed + " AND table_type = 'VIEW'",
+		"list_views":    "SELECT table_schema, table_name FROM {catalog}.information_schema.views" + listed,
 		"list_columns": "SELECT table_schema, table_name, column_name, CASE WHEN data_type = 'NUMBER' THEN 'NUMBER(' || numeric_precision || ',' || numeric_scale || ')' ELSE data_type END, is_nullable" +
 			" FROM {catalog}.information_schema.columns" + listed + " ORDER BY 1, 2, ordinal_position",
 		"matches": "(REGEXP_COUNT({value}, {pattern}) > 0)",

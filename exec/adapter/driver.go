@@ -150,7 +150,18 @@ func (c Config) Need(keys ...string) error {
 	return nil
 }
 
-// Timeout returns timeout_secs, which bounds an attempt to connect.
+// Only returns an error for a setting that is not among some keys, or among those that every adapter takes. It would have no effect.
+func (c Config) Only(keys string) error {
+	taken := strings.Fields(keys + " type kind host port sslmode database schema catalogs principal timeout_secs")
+	for _, key := range slices.Sorted(maps.Keys(c)) {
+		if !slices.Contains(taken, key) {
+			return fmt.Errorf("the adapter takes no %q; its own settings are %s", key, strings.ReplaceAll(keys, " ", ", "))
+		}
+	}
+	return nil
+}
+
+// Timeout returns timeout_secs, or a minute.
 func (c Config) Timeout() time.Duration {
 	timeout, _ := time.ParseDuration(c.Text("timeout_secs") + "s") // it is a number, or not set
 	return cmp.Or(timeout, time.Minute)

@@ -30,7 +30,7 @@ type client struct {
 // Open implements [adapter.Driver.Open].
 func Open(_ context.Context, settings adapter.Config) (adapter.Client, error) {
 	address, err := settings.URL()
-	if err != nil {
+	if err = cmp.Or(err, settings.Only("username password token")); err != nil {
 		return nil, err
 	}
 	transport := &adapter.Transport{Auth: settings.Auth()}

@@ -29,7 +29,7 @@ const statements = "/api/2.0/sql/statements"
 // Open implements [adapter.Driver.Open].
 func Open(_ context.Context, settings adapter.Config) (adapter.Client, error) {
 	address, err := settings.URL()
-	if err = cmp.Or(err, settings.Need("http_path", "database")); err != nil {
+	if err = cmp.Or(err, settings.Need("http_path", "database"), settings.Only("http_path token client_id client_secret")); err != nil {
 		return nil, err
 	}
 	base, transport := address.Scheme+"://"+address.Host, &adapter.Transport{}

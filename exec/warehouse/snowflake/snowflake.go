@@ -30,12 +30,12 @@ func Open(_ context.Context, settings adapter.Config) (adapter.Client, error) {
 }
 
 func configure(settings adapter.Config) (config *gosnowflake.Config, err error) {
-	if err := settings.Need("account", "database"); err != nil {
+	if err := cmp.Or(settings.Need("account", "database"), settings.Only("account warehouse role username pat oauth_token private_key_path password")); err != nil {
 		return nil, err
 	}
 	config = &gosnowflake.Config{
 		Account: settings.Text("account"), User: settings.Text("username"), Role: settings.Text("role"), Warehouse: settings.Text("warehouse"),
-		Database: settings.Text("database"), Schema: cmp.Or(settings.Text("schema"), "PUBLIC"), Application: "rocky", LoginTimeout: settings.Timeout(),
+		Database: settings.Text("database"), Schema: cmp.Or(settings.Text("schema"), "PUBLIC"), Application: "rocky",
 		Params: map[string]*string{"TIMEZONE": new("UTC"), "CLIENT_TELEMETRY_ENABLED": new("false"), "CLIENT_SESSION_KEEP_ALIVE": new("true")},
 	}
 	if settings.Text("host") != "" {

@@ -31,8 +31,11 @@ type client struct{ remote, catalog, schema string }
 // Open implements [adapter.Driver.Open]. The library turns TLS on where there is a token.
 func Open(_ context.Context, settings adapter.Config) (adapter.Client, error) {
 	address, err := settings.URL()
-	if err != nil {
+	if err = cmp.Or(err, settings.Only("username token")); err != nil {
 		return nil, err
+	}
+	if wantsTLS := strings.HasPrefix(settings.Text("host"), "https:") || cmp.Or(settings.Text("sslmode"), "disable") != "disable"; wantsTLS && settings.Text("token") == "" {
+		return nil, errors.New(`the adapter uses TLS only with a "token"`)
 	}
 	remote := "sc://" + net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "15002")) + "/;user_id=" + url.PathEscape(cmp.Or(settings.Text("username"), "rocky"))
 	if token := settings.Text("token"); token != "" {

@@ -19,7 +19,7 @@ import (
 // Open implements [adapter.Driver.Open].
 func Open(_ context.Context, settings adapter.Config) (adapter.Client, error) {
 	address, err := settings.URL()
-	if err = cmp.Or(err, settings.Need("database")); err != nil {
+	if err = cmp.Or(err, settings.Need("database"), settings.Only("username password token client_id client_secret token_url scope role")); err != nil {
 		return nil, err
 	}
 	address.User = url.User(cmp.Or(settings.Text("username"), "rocky"))
