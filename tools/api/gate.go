@@ -45,8 +45,12 @@ func newGate(project *driver.Project) (_ *gate, err error) {
 	return g, err
 }
 
-// withGate lends the gate of a project that is not compiled.
+// withGate lends the gate of a project that is not compiled. It has one ledger, however many warehouses it writes.
 func withGate[T any](options Options, use func(*gate) (*T, error)) (*T, error) {
+	if project, err := readConfig(options); err == nil && len(project.Adapters) > 1 && options.Pipeline == "" {
+		names := project.PipelineNames()
+		options.Pipeline = names[max(0, slices.IndexFunc(names, func(name string) bool { return project.Pipelines[name].Type == config.Transformation }))]
+	}
 	return withSettings(options, func(project *driver.Project) (*T, error) {
 		g, err := newGate(project)
 		if err != nil {
@@ -128,8 +132,15 @@ func approveCommand(planID string) string { return fmt.Sprintf("rocky review %.1
 // propose describes some steps, and the tables that are loaded from files before them.
 func (g *gate) propose(ctx context.Context, build *driver.Build, warehouse adapter.Warehouse, verb config.Capability, steps []plan.Step, loaded []string) (*policy.Proposal, error) {
 	subjects, err := build.Subjects(ctx, warehouse, steps)
-	return &policy.Proposal{Author: g.actor, Verb: verb, Subjects: append(subjects, byName(loaded, config.ValueChange)...)}, err
+	subjects = append(subjects, byName(loaded, config.ValueChange)...)
+	if len(subjects) == 0 && slices.ContainsFunc(build.Running(), func(p *config.Pipeline) bool { return len(p.Hooks.Before)+len(p.Hooks.After) > 0 }) {
+		subjects = byName([]string{anyTable}, config.ValueChange)
+	}
+	return &policy.Proposal{Author: g.actor, Verb: verb, Subjects: subjects}, err
 }
+
+// anyTable names what SQL of the user's own may write.
+const anyTable = "*"
 
 // byName describes tables of which nothing else is known.
 func byName(names []string, change config.Capability) []policy.Subject {
@@ -152,7 +163,7 @@ func admitAnything(ctx context.Context, project *driver.Project) error {
 		return err
 	}
 	_, err = withProject(ctx, project, graphAndSeeds, func(build *driver.Build) (*gate, error) {
-		attributes, subjects := build.Attributes(), byName([]string{"*"}, config.BreakingChange)
+		attributes, subjects := build.Attributes(), byName([]string{anyTable}, config.BreakingChange)
 		for model, m := range build.Models {
 			subjects = append(subjects, policy.Subject{Model: m.Name, Change: config.BreakingChange, Attributes: attributes(int32(model))})
 		}

@@ -103,7 +103,7 @@ func (r *run) admitRun(ctx context.Context, selected plan.Selection) error {
 		return err
 	}
 	if r.build.Options.WithSeed {
-		r.admitted.proposal.Subjects = append(r.admitted.proposal.Subjects, byName([]string{"*"}, config.BreakingChange)...)
+		r.admitted.proposal.Subjects = append(r.admitted.proposal.Subjects, byName([]string{anyTable}, config.BreakingChange)...)
 	}
 	return g.admit(r.admitted.proposal, "", r.result.RunID)
 }

@@ -104,6 +104,7 @@ func (a *app) auditCommand() *cobra.Command {
 	for _, other := range []string{"scorecard", "by", "window"} {
 		cmd.MarkFlagsMutuallyExclusive("for", other)
 	}
+	a.projectFlags(cmd)
 	return cmd
 }
 

@@ -22,6 +22,9 @@ func FolderOf(options api.Options) func() (string, error) {
 	}
 }
 
+// lockedAdvice is in every warehouse's error for a lock that another process holds.
+const lockedAdvice = " run to end"
+
 // Launch is a [schedule.Launcher] that runs a pipeline as a job.
 func (r *Runner) Launch(launch schedule.Launch) (schedule.Ended, error) {
 	job, err := r.Submit(Run, "scheduler", "--pipeline="+launch.Pipeline, "--idempotency-key="+launch.Key, "--trigger="+launch.Trigger)
@@ -51,6 +54,8 @@ func (r *Runner) Launch(launch schedule.Launch) (schedule.Ended, error) {
 		return schedule.Ended{Outcome: schedule.Failure, Error: fmt.Sprintf("it took longer than its timeout of %s", launch.Timeout)}, nil
 	case r.isClosing(): // a service manager signals the job too, so it need not be marked as cancelled
 		return schedule.Ended{}, fmt.Errorf("%w: a shutdown cut it short", schedule.ErrLater)
+	case job.RunID == "" && strings.Contains(job.Error, lockedAdvice): // perhaps by the run that a dead scheduler left behind
+		return schedule.Ended{}, fmt.Errorf("%w: %s", schedule.ErrLater, job.Error)
 	case result.Status == api.PartialFailure:
 		return schedule.Ended{Outcome: schedule.Partial, Error: job.Error}, nil
 	}
