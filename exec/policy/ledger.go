@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -149,7 +150,7 @@ func (l Ledger) Entries() ([]Entry, error) {
 func (l Ledger) read(name string) (entries []Entry, err error) {
 	path := filepath.Join(string(l), name)
 	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, nil
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot read the ledger: %w", err)

@@ -57,8 +57,11 @@ func tableOf[T any](a *app, items []T, ifNone, header string, row func(T) []stri
 	a.table(strings.Split(header, "|"), rows)
 }
 
+// showHelp makes a group of commands runnable, without which a misspelt one would exit with 0.
+func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+
 func (a *app) policyCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "policy", Short: "Check and test the rules for who may write what, or freeze writes", GroupID: more}
+	cmd := &cobra.Command{Use: "policy", Short: "Check and test the rules for who may write what, or freeze writes", GroupID: more, Args: cobra.NoArgs, RunE: showHelp}
 	cmd.AddCommand(a.policyCheckCommand(), &cobra.Command{
 		Use: "test", Short: "Put each of [[policy.tests]] to the rules", Args: cobra.NoArgs,
 		RunE: showing(a, func(*cobra.Command, []string) (*api.PolicyTests, error) {
@@ -125,7 +128,7 @@ func (a *app) productCommand() *cobra.Command {
 			return []string{p.Product, orDash(p.Model), orDash(p.Problems...), p.Digest}
 		})
 	}
-	cmd := &cobra.Command{Use: "product", Short: "Read the specs under products/", GroupID: more}
+	cmd := &cobra.Command{Use: "product", Short: "Read the specs under products/", GroupID: more, Args: cobra.NoArgs, RunE: showHelp}
 	cmd.AddCommand(&cobra.Command{
 		Use: "list", Short: "List them, with what their models lack", Args: cobra.NoArgs,
 		RunE: showing(a, func(cmd *cobra.Command, _ []string) (*api.ProductList, error) {
