@@ -83,7 +83,6 @@ func TestModelMistakes(t *testing.T) {
 
 func TestProjectMistakes(t *testing.T) {
 	for text, want := range map[string]string{
-		"[adapter]\ntype = 'duck'":                  `rocky.toml:2:1: error[E103]: unknown adapter type "duck"`,
 		"[adapter.a]\npath = 'x'":                   `the adapter "a" has no type`,
 		"[pipeline.p.target]\nadapter = 'x'":        `there is no adapter named "x"`,
 		"[pipeline.p]\nmodels = 'm/['":              "is not a valid glob",

@@ -26,6 +26,7 @@ type PastRun struct {
 	Trigger     string      `json:"trigger"`
 	Environment string      `json:"env,omitempty"`
 	Warehouse   string      `json:"warehouse"`
+	Snapshot    *int64      `json:"lake_snapshot,omitempty"`
 	Executed    int         `json:"models_executed"`
 	Models      []PastModel `json:"models"`
 }
@@ -113,7 +114,7 @@ func FindRun(options Options, id string) (*PastRun, error) {
 func newHistory(runs []state.Run) *History {
 	history := &History{envelope("history"), len(runs), []PastRun{}}
 	for _, run := range runs {
-		past := PastRun{run.ID, run.Started, run.Finished.Sub(run.Started).Milliseconds(), run.Status, run.Interrupted, cmp.Or(run.Trigger, manual), run.Environment, run.Warehouse, 0, []PastModel{}}
+		past := PastRun{run.ID, run.Started, run.Finished.Sub(run.Started).Milliseconds(), run.Status, run.Interrupted, cmp.Or(run.Trigger, manual), run.Environment, run.Warehouse, run.Snapshot, 0, []PastModel{}}
 		for _, m := range run.Models {
 			if past.Models = append(past.Models, pastModel(m)); m.Status != exec.Skipped.String() {
 				past.Executed++

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"rocky/artifacts/diag"
@@ -118,7 +119,7 @@ func (r *run) start(ctx context.Context) {
 	for i := range job.Plan.Steps {
 		r.record.Models = append(r.record.Models, r.entry(i, &exec.Outcome{}))
 		if step := &job.Plan.Steps[i]; step.Kind != plan.Nothing || step.Drop {
-			r.result.Destination.Schemas = append(r.result.Destination.Schemas, step.Target.Catalog+"."+step.Target.Schema)
+			r.result.Destination.Schemas = append(r.result.Destination.Schemas, strings.TrimPrefix(step.Target.Catalog+"."+step.Target.Schema, "."))
 			if r.kept[i] == "" {
 				stored++
 			}
@@ -179,7 +180,10 @@ func (r *run) finish(started time.Time, failure error) {
 	if r.record.Status, r.record.Interrupted, r.record.Finished = result.Status, result.Interrupted, time.Now().UTC(); failure != nil {
 		r.record.Status = Failed
 	}
-	if err := r.journal.End(); err != nil {
+	if err := r.journal.End(); errors.Is(err, state.ErrUnsent) { // on_upload_failure is "fail"
+		result.fail(diag.New(diag.BuildFailed, diag.Location{}, "%v", err), "unknown")
+		result.conclude(started)
+	} else if err != nil {
 		result.found = append(result.found, diag.New(diag.NotRecorded, diag.Location{}, "the run is not in the history: %v", err))
 		result.Diagnostics = diagnostics(result.found)
 	}
