@@ -42,6 +42,12 @@ func AreTimes(file string, columns []string) string {
 	return "SELECT " + strings.Join(items, ", ") + " FROM " + ReadFile(file)
 }
 
+// Rounded returns a query for a whole number that a DOUBLE would change, in one column of a JSON Lines file.
+func Rounded(file, column string) string {
+	return fmt.Sprintf("SELECT given FROM read_json(%s, format = 'newline_delimited', columns = {%s: 'VARCHAR'}, hive_partitioning = false) AS t(given) "+
+		"WHERE regexp_full_match(given, '-?[0-9]{16,}') AND format('{:.0f}', TRY_CAST(given AS DOUBLE)) <> given LIMIT 1", syntax.String(file), syntax.String(column))
+}
+
 // FromFile takes in a file of [ReadFile]. held is the columns that the file has, in the order of those wanted.
 func FromFile(file string, held, wanted []resolve.Column) *Intake {
 	in := &Intake{Columns: wanted, from: ReadFile(file), place: "row_number() OVER ()", nested: map[string]bool{}}

@@ -2,6 +2,7 @@ package intake
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"slices"
 
@@ -24,7 +25,7 @@ func Describe(ctx context.Context, reader adapter.Session, file string) ([]resol
 			texts = append(texts, column.Name)
 		}
 	}
-	if texts == nil || ident.EqualFold(path.Ext(file), ".parquet") {
+	if texts == nil || isParquet(file) {
 		return shape.Columns, nil
 	}
 	areTimes, err := reader.Query(ctx, duckdbsql.AreTimes(file, texts))
@@ -37,4 +38,23 @@ func Describe(ctx context.Context, reader adapter.Session, file string) ([]resol
 		}
 	}
 	return shape.Columns, nil
+}
+
+func isParquet(file string) bool { return ident.EqualFold(path.Ext(file), ".parquet") }
+
+// CheckWholeNumbers refuses a JSON Lines file in which DuckDB's reader would round an identifier or a count.
+func (d *Dock) CheckWholeNumbers(ctx context.Context, file string, held []resolve.Column) error {
+	for _, column := range held {
+		if column.Type != "DOUBLE" || isParquet(file) {
+			continue
+		}
+		rounded, err := d.reader.Query(ctx, duckdbsql.Rounded(file, column.Name))
+		if err != nil {
+			return err
+		}
+		if len(rounded.Values) > 0 {
+			return fmt.Errorf("the column %q is read as DOUBLE, which would round %s; write its values as strings, and declare its type", column.Name, *rounded.Values[0][0])
+		}
+	}
+	return nil
 }

@@ -106,6 +106,8 @@ type tableLoad struct {
 	existing plan.Existing
 	// at is the file to blame, and folder holds the rows of CSV files.
 	at, folder string
+	// twins has, for a file to load, another of the same content that the table has or is to get.
+	twins map[string]string
 }
 
 // load never fails: a table that could not be filled has its problems.
@@ -177,6 +179,11 @@ func (t *tableLoad) choose(work *plan.Work) (pending []*LoadedFile, err error) {
 	if t.existing.Kind == plan.Nothing || t.how == replacing || t.how == refilling || held != nil && held[0].Strategy != t.strategy {
 		held = nil
 	}
+	pathOf := map[string]string{} // by digest
+	for i := 0; keeps && i < len(held); i++ {
+		pathOf[held[i].Logic] = held[i].Partition
+	}
+	t.twins = map[string]string{}
 	for i := range t.Files {
 		file := &t.Files[i]
 		record := plan.Record{Strategy: t.strategy, Logic: t.digest(t.seedFile, file.Path, t.how < growing), Partition: file.Path}
@@ -187,6 +194,7 @@ func (t *tableLoad) choose(work *plan.Work) (pending []*LoadedFile, err error) {
 			t.at = file.Path
 			return nil, errors.New("the file has changed since it was loaded, and adding it would repeat rows; " + t.reload)
 		}
+		t.twins[file.Path], pathOf[record.Logic] = pathOf[record.Logic], file.Path
 		pending, work.Records = append(pending, file), append(work.Records, record)
 	}
 	if t.how == refreshed && len(held) == len(pending) && !slices.ContainsFunc(t.Files, func(f LoadedFile) bool { return !f.Held }) {
@@ -297,9 +305,15 @@ func (t *tableLoad) check(ctx context.Context, file *LoadedFile, cells string, h
 	unit := "line"
 	if t.at, in = file.Path, duckdbsql.FromCells(cells, own); !isCSV(file.Path) {
 		unit, in = "row", duckdbsql.FromFile(t.Abs(file.Path), held, own)
-		if file.Rows, err = t.dock.Count(ctx, in); err != nil {
-			return nil, err
+		if file.Rows, err = t.dock.Count(ctx, in); err == nil {
+			err = t.dock.CheckWholeNumbers(ctx, t.Abs(file.Path), held)
 		}
+	}
+	if twin := t.twins[file.Path]; twin != "" && file.Rows > 0 {
+		err = fmt.Errorf("the file has the same bytes as %s, so loading it would repeat rows; remove it, or if its rows are new, end it with an empty line", twin)
+	}
+	if err != nil {
+		return nil, err
 	}
 	in.Guessed = t.strategy != seedStrategy && t.ColumnTypes == nil
 	found, err := t.dock.FirstMisfit(ctx, in, func(i int) bool {
