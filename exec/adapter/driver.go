@@ -175,8 +175,11 @@ func (c Config) Redact(err error) error {
 	message := err.Error()
 	for key := range c {
 		isSecret := key == "pat" || slices.ContainsFunc([]string{"password", "token", "secret", "api_key"}, func(word string) bool { return strings.HasSuffix(key, word) })
-		if secret := c.Text(key); isSecret && len(secret) > 3 {
+		if secret := c.Text(key); isSecret && secret != "" {
 			for _, form := range spellings(secret) {
+				if len(secret) <= 3 { // alone, it would match parts of words
+					form = key + "='" + form + "'"
+				}
 				message = strings.ReplaceAll(message, form, "<"+key+">")
 			}
 		}
@@ -190,7 +193,11 @@ func (c Config) Redact(err error) error {
 	return errors.New(message)
 }
 
-func spellings(secret string) []string {
-	quoted := fmt.Sprintf("%q", secret)
-	return []string{secret, quoted[1 : len(quoted)-1], url.QueryEscape(secret)}
+// spellings returns a secret as it may stand in a URL, a connection string, and a Go or SQL string of either. The longest come first.
+func spellings(secret string) (forms []string) {
+	for _, form := range []string{strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(secret), secret} {
+		quoted := fmt.Sprintf("%q", form)
+		forms = append(forms, quoted[1:len(quoted)-1], strings.ReplaceAll(form, "'", "''"), form)
+	}
+	return append(forms, url.QueryEscape(secret), url.PathEscape(secret))
 }

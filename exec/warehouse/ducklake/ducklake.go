@@ -34,13 +34,20 @@ type Warehouse struct {
 	last   *int64
 }
 
+// noLakeYet is in DuckLake's refusal to create a lake for a reader. Such a catalog reads as empty.
+const noLakeYet = "creating a new DuckLake is explicitly disabled"
+
 // Open attaches the lake. The settings name a catalog file by "path", or a catalog server by "host". Options.Path is not used.
 func Open(ctx context.Context, settings adapter.Config, options duckdb.Options, exclusive bool) (w *Warehouse, err error) {
 	w = &Warehouse{catalog: options.Catalog, settings: settings}
 	if options.Attach, err = attach(settings, options); err != nil {
 		return nil, err
 	}
-	if w.Warehouse, err = duckdb.Open(ctx, options); err != nil || !exclusive {
+	if w.Warehouse, err = duckdb.Open(ctx, options); err != nil && options.ReadOnly && strings.Contains(err.Error(), noLakeYet) {
+		options.Attach = ""
+		w.Warehouse, err = duckdb.Open(ctx, options)
+	}
+	if err != nil || !exclusive {
 		return w, settings.Redact(err)
 	}
 	driver := adapter.Driver{
