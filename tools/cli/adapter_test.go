@@ -48,6 +48,11 @@ func TestLake(t *testing.T) {
 	runOne(t, "lake", "EXTENSIONS="+os.Getenv("DUCKDB_EXTENSIONS"))
 }
 
+func TestALakeKeepsItsPassword(t *testing.T) {
+	lakeSettings(t, settings{})
+	runOne(t, "lake_login", "EXTENSIONS="+os.Getenv("DUCKDB_EXTENSIONS"), "PORT="+pgtest.Start(t).Port, "PASSWORD="+pgtest.Password)
+}
+
 func TestSharedState(t *testing.T) {
 	port := enginePort(t, "valkey")
 	s3test.Start(t, "state")

@@ -77,7 +77,7 @@ func attach(settings adapter.Config, options duckdb.Options) (string, error) {
 	}
 	if _, err := os.Stat(catalog); catalog == "" {
 		catalog, extensions = "postgres:", append(extensions, "postgres_scanner")
-		for _, key := range [][2]string{{"host", "host"}, {"port", "port"}, {"database", "dbname"}, {"username", "user"}, {"password", "password"}, {"sslmode", "sslmode"}} {
+		for _, key := range [][2]string{{"host", "host"}, {"port", "port"}, {"database", "dbname"}, {"username", "user"}, {"sslmode", "sslmode"}} {
 			if value := settings.Text(key[0]); value != "" {
 				catalog += key[1] + "='" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(value) + "' "
 			}
@@ -91,6 +91,9 @@ func attach(settings adapter.Config, options duckdb.Options) (string, error) {
 			name = filepath.Join(folder, name+".duckdb_extension")
 		}
 		fmt.Fprintf(&script, "LOAD %s; ", syntax.String(name))
+	}
+	if password := settings.Text("password"); password != "" { // DuckDB's errors quote all that stands in ATTACH
+		fmt.Fprintf(&script, "CREATE TEMPORARY SECRET (TYPE postgres, PASSWORD %s); ", syntax.String(password))
 	}
 	fmt.Fprintf(&script, "ATTACH %s AS %s (READ_ONLY %t", syntax.String("ducklake:"+catalog), syntax.Quote(options.Catalog), options.ReadOnly)
 	if data := settings.Text("data_path"); data != "" {
