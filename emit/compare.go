@@ -39,7 +39,7 @@ func Compare(before, after resolve.Column, d Dialect) Compared {
 	}
 	c := Compared{Name: after.Name, IsNumber: was.IsNumeric() && is.IsNumeric(), cast: syntax.Text}
 	switch {
-	case c.IsNumber && (floats(was) || floats(is) || before.Type != after.Type && !(was.IsInteger() && is.IsInteger())):
+	case c.IsNumber && (floats(was) || floats(is) || before.Type != after.Type && (!was.IsInteger() || !is.IsInteger())):
 		c.isFloat, c.cast = floats(was) || floats(is), castTo(types.Double)
 	case before.Type == after.Type && (is.IsNumeric() || is.IsTimestamp() || slices.Contains([]types.Kind{types.Boolean, types.Varchar, types.Date, types.UUID}, is)):
 		c.cast = strings.Clone
