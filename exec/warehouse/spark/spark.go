@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"reflect"
 	"regexp"
 	"strings"
 	"time"
@@ -81,8 +82,10 @@ func (s *session) invoke(method, more string) error {
 	if err != nil {
 		return err
 	}
+	// The library makes up the session's id, whatever the builder says, and has no method that gives it.
+	id := reflect.ValueOf(s.spark).Elem().FieldByName("sessionId").String()
 	request := kind.New().Interface()
-	if err := protojson.Unmarshal(fmt.Appendf(nil, `{"sessionId": %q, "userContext": {"userId": %q}%s}`, s.SessionId(), s.User(), more), request); err != nil {
+	if err := protojson.Unmarshal(fmt.Appendf(nil, `{"sessionId": %q, "userContext": {"userId": %q}%s}`, id, s.User(), more), request); err != nil {
 		return err
 	}
 	ctx, stop := context.WithTimeout(metadata.NewOutgoingContext(context.Background(), metadata.New(s.Headers())), 10*time.Second)
