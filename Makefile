@@ -2,7 +2,7 @@
 REVISION := $(shell test -z "$$(git status --porcelain 2>&1)" && git rev-parse HEAD)
 GOLANGCI_LINT := bin/golangci-lint-v2.15.0
 
-.PHONY: build demo test lint ui lint-ui bench bench-servers
+.PHONY: build demo test test-engines lint ui lint-ui bench bench-servers
 
 build:
 	go build -ldflags '-X rocky/tools/driver.revision=$(REVISION)' -o bin/ ./tools/cmd/rock*
@@ -12,7 +12,13 @@ demo: build
 	bin/rocky -c rocky-playground/rocky.toml -o table run
 
 test:
-	go test ./...
+	go test -timeout 25m ./...
+
+# The same conformance and strategy tests on real engines, which this installs first (about 2 GB).
+ENGINES := trino spark clickhouse snowflake
+test-engines:
+	tools/engines/engines install $(ENGINES)
+	for engine in $(ENGINES); do tools/engines/engines with $$engine -- go test -count 1 -timeout 60m -run TestEngines ./tools/cli || exit; done
 
 lint: $(GOLANGCI_LINT)
 	go vet ./...

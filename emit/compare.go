@@ -133,6 +133,23 @@ func (c *Comparer) Repeats(from string) string {
 	return c.Dialect.Sample("SELECT 1 AS one FROM "+from+" AS t GROUP BY "+strings.Join(c.values("t", c.Key), ", ")+" HAVING COUNT(*) > 1", 1)
 }
 
+// SameKeys returns a query for whether both sides have the same keys, each as often. It is empty if the dialect cannot tell that quickly.
+func (c *Comparer) SameKeys() string {
+	f, able := c.Dialect.(Fingerprinter)
+	if !able {
+		return ""
+	}
+	sum := "(SELECT SUM(" + f.Hash(c.values("t", c.Key)) + ") FROM "
+	return "SELECT 1 AS one WHERE " + sum + c.Before + " AS t) = " + sum + c.After + " AS t)"
+}
+
+// Head returns a comparer of only some rows of Before, which spares a join most of its work.
+func (c *Comparer) Head(rows int) *Comparer {
+	head := *c
+	head.Before = "(" + c.Dialect.Sample("SELECT * FROM "+c.Before+" AS t", rows) + ")"
+	return &head
+}
+
 func (c *Comparer) shown(side string, columns []int) string {
 	items := make([]string, len(columns))
 	for i, column := range columns {

@@ -155,12 +155,18 @@ func (c *comparison) chooseKey(candidates [][]string) {
 		for _, name := range key {
 			comparer.Key = append(comparer.Key, slices.IndexFunc(comparer.Columns, func(column emit.Compared) bool { return ident.EqualFold(column.Name, name) }))
 		}
-		if !slices.Contains(comparer.Key, -1) && c.rows(comparer.Repeats(comparer.Before)).Values == nil && c.rows(comparer.Repeats(comparer.After)).Values == nil {
+		if !slices.Contains(comparer.Key, -1) && c.keyIsUnique() {
 			c.Key = key
 			return
 		}
 		comparer.Key = nil
 	}
+}
+
+func (c *comparison) keyIsUnique() bool {
+	comparer := c.comparer
+	holds := func(query string) bool { return query != "" && c.rows(query).Values != nil }
+	return !holds(comparer.Repeats(comparer.Before)) && (holds(comparer.SameKeys()) || !holds(comparer.Repeats(comparer.After)))
 }
 
 // describe takes each side's totals, in the order of the columns that are numbers.
@@ -188,12 +194,22 @@ func (c *comparison) describe(changed []int64, before, after []*string) {
 	}
 }
 
+// headRows is how many rows are looked at for samples, before all are.
+const headRows = 10_000
+
 func (c *comparison) sampleChanged(columns []int) {
 	if columns == nil {
 		return
 	}
 	comparer := c.comparer
-	for _, row := range c.rows(comparer.Changed(columns, c.samples)).Values {
+	var rows [][]*string
+	if c.RowsBefore > headRows {
+		rows = c.rows(comparer.Head(headRows).Changed(columns, c.samples)).Values
+	}
+	if len(rows) < int(min(c.Changed, int64(c.samples))) {
+		rows = c.rows(comparer.Changed(columns, c.samples)).Values
+	}
+	for _, row := range rows {
 		sample := Sample{Kind: "changed"}
 		for i, column := range slices.Concat(comparer.Key, columns) {
 			if name := comparer.Columns[column].Name; i < len(comparer.Key) {

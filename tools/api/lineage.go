@@ -142,9 +142,11 @@ func (t tracer) modelLineage(r lineage.Relation, direction Direction) (*ModelLin
 		result.Nodes = append(result.Nodes, node)
 	}
 	addNode(r)
-	for _, edge := range slices.Concat(trace.Edges, trace.Conditions) {
-		addNode(edge.From.Relation)
-		addNode(edge.To.Relation)
+	for _, edges := range [][]lineage.Edge{trace.Edges, trace.Conditions} {
+		for _, edge := range edges {
+			addNode(edge.From.Relation)
+			addNode(edge.To.Relation)
+		}
 	}
 	return result, trace
 }

@@ -1,7 +1,6 @@
 package serve
 
 import (
-	"bytes"
 	"sync"
 	"sync/atomic"
 )
@@ -22,9 +21,8 @@ func (r *replies) get(address string, produce func() ([]byte, error)) ([]byte, e
 			body, err := produce()
 			if err != nil || r.size.Add(int64(len(address)+len(body))) > maxKept {
 				r.byAddress.Delete(address)
-				return body, err
 			}
-			return bytes.Clone(body), nil // without its buffer's spare room
+			return body, err
 		}))
 	}
 	return once.(func() ([]byte, error))()

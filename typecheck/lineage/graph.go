@@ -69,8 +69,9 @@ const (
 type Graph struct {
 	Project
 	edges map[int32][]Edge // by the model that they lead into
-	// into and outOf index the loaded edges by the keys of their ends.
-	into, outOf map[Column][]Edge
+	// loaded has the same lists in the order of their loading, and byTarget and bySource index them.
+	loaded             [][]Edge
+	byTarget, bySource edgeIndex
 	// sourceReads has, for each source, where the models read it.
 	sourceReads [][]read
 	models      map[string]int32             // by exact name, in a fork
@@ -88,7 +89,7 @@ func New(project Project) *Graph {
 
 func newGraph(project Project, noted []atomic.Uint32) *Graph {
 	return &Graph{
-		Project: project, noted: noted, edges: map[int32][]Edge{}, into: map[Column][]Edge{}, outOf: map[Column][]Edge{},
+		Project: project, noted: noted, edges: map[int32][]Edge{},
 		known: map[Relation]map[string]bool{}, notes: map[Column]Notes{},
 	}
 }
@@ -212,9 +213,36 @@ func (g *Graph) Edges(model int32) []Edge {
 			edge.Certainty = Assumed
 		}
 		edges = append(edges, edge)
-		g.into[g.key(edge.To)] = append(g.into[g.key(edge.To)], edge)
-		g.outOf[g.key(edge.From)] = append(g.outOf[g.key(edge.From)], edge)
 	}
-	g.edges[model] = edges
+	g.edges[model], g.loaded = edges, append(g.loaded, edges)
 	return edges
+}
+
+// edgeIndex has edges by the key of one end. It is filled when it is asked, as many traces never do.
+type edgeIndex struct {
+	at map[Column][]Edge
+	// covers counts the loaded lists that are in it.
+	covers int
+}
+
+func (g *Graph) lookUp(x *edgeIndex, end func(*Edge) Column, c Column) []Edge {
+	if x.at == nil {
+		x.at = map[Column][]Edge{}
+	}
+	for ; x.covers < len(g.loaded); x.covers++ {
+		for i := range g.loaded[x.covers] {
+			edge := &g.loaded[x.covers][i]
+			key := g.key(end(edge))
+			x.at[key] = append(x.at[key], *edge)
+		}
+	}
+	return x.at[g.key(c)]
+}
+
+// into and outOf return those of the edges that are loaded.
+func (g *Graph) into(c Column) []Edge {
+	return g.lookUp(&g.byTarget, func(e *Edge) Column { return e.To }, c)
+}
+func (g *Graph) outOf(c Column) []Edge {
+	return g.lookUp(&g.bySource, func(e *Edge) Column { return e.From }, c)
 }

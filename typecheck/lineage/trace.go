@@ -50,6 +50,7 @@ func (w *walk) doubt(r Relation, reason Reason) {
 }
 
 func (w *walk) add(edges ...Edge) {
+	w.Trace.Edges = slices.Grow(w.Trace.Edges, len(edges))
 	for _, edge := range edges {
 		if edge.IsCondition() {
 			w.Conditions = append(w.Conditions, edge)
@@ -72,7 +73,7 @@ func (g *Graph) Upstream(start ...Column) Trace {
 		}
 		if w.enter(column.Relation) {
 			g.Edges(column.Index)
-			w.add(g.into[Column{Relation: column.Relation}]...)
+			w.add(g.into(Column{Relation: column.Relation})...)
 			w.doubt(column.Relation, g.fault(column.Relation))
 		}
 		for _, edge := range g.feeding(column) {
@@ -86,7 +87,7 @@ func (g *Graph) Upstream(start ...Column) Trace {
 // feeding returns the edges into a column of a model.
 func (g *Graph) feeding(c Column) (edges []Edge) {
 	if g.Edges(c.Index); !g.mayBeStarred(c) {
-		return g.into[g.key(c)]
+		return g.into(c)
 	}
 	for _, input := range g.openInputs(c.Index) {
 		if from := (Column{input, c.Name}); !g.has(from) {
@@ -132,7 +133,7 @@ func (w *walk) stepDown(column Column) {
 	if w.enter(column.Relation) {
 		w.loadReaders(column.Relation)
 	}
-	edges := w.outOf[w.key(column)]
+	edges := w.outOf(column)
 	if !w.has(column) {
 		w.doubt(column.Relation, w.Doubt(column.Relation))
 		edges = slices.Concat(edges, w.guessReaders(column))
@@ -178,6 +179,11 @@ func (g *Graph) Around(r Relation) Trace {
 }
 
 func (g *Graph) edgesOutOf(r Relation) (edges []Edge) {
+	most := 0
+	for _, reader := range g.Readers(r) {
+		most += len(g.Edges(reader))
+	}
+	edges = slices.Grow(edges, most)
 	for _, reader := range g.Readers(r) {
 		for _, edge := range g.Edges(reader) {
 			if edge.From.Relation == r {
