@@ -14,11 +14,11 @@ demo: build
 test:
 	go test -timeout 25m ./...
 
-# The same conformance and strategy tests on real engines, which this installs first (about 2 GB).
-ENGINES := trino spark clickhouse snowflake
+# The conformance and strategy tests on other engines, which this installs first. Trino and Spark take 2 GB.
+ENGINES := clickhouse snowflake trino spark
 test-engines:
 	tools/engines/engines install $(ENGINES)
-	for engine in $(ENGINES); do tools/engines/engines with $$engine -- go test -count 1 -timeout 60m -run TestEngines ./tools/cli || exit; done
+	for engine in $(ENGINES); do tools/engines/engines with $$engine -- go test -count 1 -timeout 60m -run "TestEngines/$$(echo $$engine | sed 's/spark/(spark|databricks)/')" ./tools/cli || exit; done
 
 lint: $(GOLANGCI_LINT)
 	go vet ./...

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"rocky/tools/collector"
 	"rocky/tools/jobs"
 	"rocky/tools/serve"
 )
@@ -104,6 +105,7 @@ func (a *app) serve(cmd *cobra.Command, f *serveFlags) (err error) {
 			}
 		}()
 	}
+	collector.Relax()
 	return server.Serve(cmd.Context())
 }
 

@@ -5,11 +5,10 @@ import (
 	"os"
 
 	"rocky/tools/cli"
+	"rocky/tools/collector"
 )
 
 func main() {
-	if os.Getenv("GOGC") == "" {
-		paceCollector(0)
-	}
+	collector.Start()
 	os.Exit(cli.Main())
 }
