@@ -96,7 +96,7 @@ func (r records) write(job Job) error {
 
 // read leaves out the result. A record that says running and whose lock is free outlived its server.
 func (r records) read(id string) (job Job, err error) {
-	if strings.ContainsAny(id, `/\.`) {
+	if strings.ContainsAny(id, "/\\.\x00") {
 		return job, ErrNoJob
 	}
 	lock := flock.New(r.path(id, ".lock"), flock.SetFlag(os.O_RDONLY))

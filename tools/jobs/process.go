@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"time"
 
@@ -32,6 +33,8 @@ type process struct {
 
 func (p *process) run(ctx context.Context, argv []string) {
 	defer p.cancel()
+	runtime.LockOSThread() // Linux takes the end of the thread that started a process for its parent's
+	defer runtime.UnlockOSThread()
 	var stdout bytes.Buffer
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Env, cmd.Stdout, cmd.WaitDelay, cmd.SysProcAttr = p.runner.Env, &stdout, killDelay, ownGroup()

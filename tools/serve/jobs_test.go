@@ -5,6 +5,7 @@ package serve_test
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -99,8 +100,9 @@ func TestJobsOutliveTheirServerAsRecords(t *testing.T) {
 	ended := s.finish("plan", "")
 	cut := s.hold()
 	p.check(s.cmd.Process.Kill())
-	_ = s.cmd.Wait() // it was killed
-	p.write("go", "")
+	if _ = s.cmd.Wait(); runtime.GOOS != "linux" { // there the job ends with its server
+		p.write("go", "")
+	}
 
 	s = p.serve()
 	s.get("jobs/"+ended.ID).is(200, `"state":"succeeded"`, string(ended.Result))
@@ -127,4 +129,11 @@ func TestAStoppingServerDrainsItsJob(t *testing.T) {
 	id = s.hold()
 	s.stop()
 	p.serve().get("jobs/"+id).is(200, `"cancelled":true`)
+}
+
+func TestAWebhookIsToldToComeBackWhileTheConfigIsBroken(t *testing.T) {
+	t.Parallel()
+	s := newProject(t).serve("--scheduler")
+	s.add("rocky.toml", "bad =")
+	s.call("POST hooks/trigger/any", "").refuses(503, "config_invalid").has("Retry-After", "1")
 }

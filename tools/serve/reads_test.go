@@ -64,6 +64,7 @@ func TestReadsAndTheirFailures(t *testing.T) {
 	s.get("runs?limit=0").refuses(400, "bad_request")
 	s.get("plans/..%2F..%2Frocky.toml").refuses(404, "plan_not_found")
 	s.get("jobs/..%2Fruns").refuses(404, "job_not_found")
+	s.get("jobs/%00").refuses(404, "job_not_found")
 	s.get("absent").refuses(404, "route_not_found")
 	s.call("PUT compile", "").refuses(405, "method_not_allowed").has("Allow", "GET, POST")
 	s.call("POST graphql", strings.Repeat(" ", 1<<20+1)).refuses(413, "payload_too_large")

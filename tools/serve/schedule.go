@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"rocky/artifacts/diag"
 	"rocky/exec/schedule"
 	"rocky/tools/api"
 )
@@ -46,7 +47,7 @@ func (s *Server) scheduleRoutes() []route {
 type retryHint struct{ http.ResponseWriter }
 
 func (w retryHint) WriteHeader(status int) {
-	if status == http.StatusTooManyRequests {
+	if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
 		w.Header().Set("Retry-After", "1")
 	}
 	w.ResponseWriter.WriteHeader(status)
@@ -67,7 +68,9 @@ func (s *Server) takeWebhook(r *http.Request, limit *rate.Limiter) (*api.Trigger
 		return nil, refuse(http.StatusTooManyRequests, "rate_limited", "webhooks are coming too fast", "try again")
 	}
 	triggered, err := api.Trigger(s.options(), r.PathValue("pipeline"), r.Header.Get(deliveryHeader), body)
-	if errors.Is(err, schedule.ErrSpoolFull) {
+	if _, misconfigured := errors.AsType[diag.List](err); misconfigured {
+		return nil, refuse(http.StatusServiceUnavailable, "config_invalid", "rocky.toml has a mistake, so nothing was kept", "send it again")
+	} else if errors.Is(err, schedule.ErrSpoolFull) {
 		return nil, refuse(http.StatusTooManyRequests, "spool_full", err.Error(), "see GET "+prefix+"/schedule")
 	}
 	return triggered, err
