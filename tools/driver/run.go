@@ -195,6 +195,9 @@ func (b *Build) FillPlaceholders(model int32, text string, options plan.Options)
 
 // Exec runs an emitted plan.
 func (b *Build) Exec(ctx context.Context, warehouse adapter.Warehouse, job *exec.Job) (outcomes []exec.Outcome, err error) {
+	if b.Adapter != nil && b.isLake() { // DuckLake 1.5.5 can garble a table's name if another session changes the catalog before it commits
+		job.Parallel = 1
+	}
 	err = b.timed(Exec, func() error {
 		outcomes, err = exec.Run(ctx, warehouse, job)
 		return err
