@@ -36,7 +36,7 @@ func Settled(stored, rebuilt ident.Table, s *config.Strategy, window plan.Window
 
 // Age returns a query for the seconds since a table's latest time. That is in a column, or else is an expression.
 func Age(table ident.Table, time, filter string, d Dialect) string {
-	if strings.ContainsAny(time, `(:"`) {
+	if config.IsTimeExpression(time) {
 		time = enclosed(time)
 	} else {
 		time = d.Syntax().QuoteWritten(time)

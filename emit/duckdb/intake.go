@@ -23,9 +23,12 @@ type Intake struct {
 	nested map[string]bool
 }
 
+// IsParquet reports whether [ReadFile] takes a file for Parquet.
+func IsParquet(file string) bool { return ident.EqualFold(path.Ext(file), ".parquet") }
+
 // ReadFile returns what reads a Parquet or JSON Lines file after FROM. Every row counts towards a column's type.
 func ReadFile(file string) string {
-	if ident.EqualFold(path.Ext(file), ".parquet") {
+	if IsParquet(file) {
 		return "read_parquet(" + syntax.String(file) + ", hive_partitioning = false)"
 	}
 	return "read_json(" + syntax.String(file) + ", format = 'newline_delimited', sample_size = -1, dateformat = 'iso', timestampformat = 'iso', hive_partitioning = false)"

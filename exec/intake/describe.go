@@ -3,12 +3,10 @@ package intake
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
 
 	duckdbsql "rocky/emit/duckdb"
 	"rocky/exec/adapter"
-	"rocky/parse/ident"
 	"rocky/resolve"
 )
 
@@ -25,7 +23,7 @@ func Describe(ctx context.Context, reader adapter.Session, file string) ([]resol
 			texts = append(texts, column.Name)
 		}
 	}
-	if texts == nil || isParquet(file) {
+	if texts == nil || duckdbsql.IsParquet(file) {
 		return shape.Columns, nil
 	}
 	areTimes, err := reader.Query(ctx, duckdbsql.AreTimes(file, texts))
@@ -40,12 +38,10 @@ func Describe(ctx context.Context, reader adapter.Session, file string) ([]resol
 	return shape.Columns, nil
 }
 
-func isParquet(file string) bool { return ident.EqualFold(path.Ext(file), ".parquet") }
-
 // CheckWholeNumbers refuses a JSON Lines file in which DuckDB's reader would round an identifier or a count.
 func (d *Dock) CheckWholeNumbers(ctx context.Context, file string, held []resolve.Column) error {
 	for _, column := range held {
-		if column.Type != "DOUBLE" || isParquet(file) {
+		if column.Type != "DOUBLE" || duckdbsql.IsParquet(file) {
 			continue
 		}
 		rounded, err := d.reader.Query(ctx, duckdbsql.Rounded(file, column.Name))

@@ -46,14 +46,8 @@ func (v *View) Outline() (*Outline, error) {
 	}
 	for model, m := range b.Models {
 		node := OutlineNode{Name: m.Name, Kind: ModelNode, Strategy: m.Strategy, Parents: mapAll(t.Inputs(int32(model)), indexOf)}
-		for _, d := range v.findings()[m.Name] {
-			switch d.Severity {
-			case diag.Error:
-				node.Errors++
-			case diag.Warning:
-				node.Warnings++
-			}
-		}
+		found := v.findings()[m.Name]
+		node.Errors, node.Warnings = found.Count(diag.Error), found.Count(diag.Warning)
 		outline.Nodes = append(outline.Nodes, node)
 	}
 	for i := range b.Graph.Sources {

@@ -88,14 +88,7 @@ func (p *project) update(ctx context.Context, change driver.Change) Status {
 	}
 	if build != nil {
 		next.view, next.Models = api.NewView(build), len(build.Models)
-		for i := range build.Diagnostics {
-			switch build.Diagnostics[i].Severity {
-			case diag.Error:
-				next.Errors++
-			case diag.Warning:
-				next.Warnings++
-			}
-		}
+		next.Errors, next.Warnings = build.Diagnostics.Count(diag.Error), build.Diagnostics.Count(diag.Warning)
 	}
 	if last := p.latest.Load(); last != nil {
 		next.Generation += last.Generation
